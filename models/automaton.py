@@ -1,0 +1,46 @@
+"""A permutation of Jiwoo's hands that the score lattice, as a regular constraint, must accept."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Literal
+
+from ortools.sat.python.cp_model import CpModel, IntVar
+
+from rps_cp.engines.base import refuse_above
+from rps_cp.engines.cpsat import CpSat
+from rps_cp.game.instance import Instance
+from rps_cp.lattice.hands import members
+from rps_cp.lattice.scores import GOAL, START, Lattice, estimated_scores
+
+
+def build(instance: Instance, *, alldifferent: Literal["whole", "pairs"] = "whole") -> CpSat:
+    refuse_above(3_000_000, estimated_scores(instance) * instance.hand_count, "transitions")
+    lattice, model = Lattice(instance), CpModel()
+
+    # order[t] is the hand of Jiwoo's game t; no two are the same.
+    order = [
+        model.new_int_var(1, instance.hand_count, f"order_{turn}")
+        for turn in range(instance.most_turns)
+    ]
+    if alldifferent == "whole":
+        model.add_all_different(order)
+    else:
+        for one, other in combinations(order, 2):
+            model.add(one != other)
+
+    # Each hand leads along the edge whose demand it meets. Once he has won, any hand will do.
+    step = {
+        (edge.source, hand): edge.target for edge in lattice.edges for hand in members(edge.demand)
+    }
+    step |= {(GOAL, hand): GOAL for hand in instance.hands}
+    transitions = [(source, hand, target) for (source, hand), target in step.items()]
+    model.add_automaton(order, START, [GOAL], transitions)
+
+    def plays(value: Callable[[IntVar], int]) -> Iterator[list[int]]:
+        node, play = START, list[int]()
+        while node != GOAL:
+            play.append(value(order[len(play)]))
+            node = step[node, play[-1]]
+        yield play
+
+    return CpSat(model, order, plays, lattice=lattice)

@@ -1,0 +1,114 @@
+"""Clauses for a path through the score lattice, and a hand for each win and each loss on it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Literal
+
+from rps_cp.engines.base import refuse_above
+from rps_cp.engines.sat import Cnf, Formula
+from rps_cp.game.instance import Instance
+from rps_cp.lattice.hands import HandSet, interchangeable, members
+from rps_cp.lattice.scores import GOAL, START, Edge, Lattice, estimated_scores
+
+Slot = tuple[str, int]  # ("win", 2) is Jiwoo's second win, wherever in the match it falls
+Hands = dict[Slot, dict[int, int]]
+
+
+def build(
+    instance: Instance,
+    *,
+    redundant: bool = True,
+    amo: Literal["pairwise", "seqcounter", "ladder", "bitwise"] = "seqcounter",
+    symmetry: bool = False,
+) -> Cnf:
+    grid = instance.most_turns * instance.hand_count
+    pairs = grid * instance.hand_count // 2 if amo == "pairwise" else 0
+    refuse_above(10_000_000, 12 * (estimated_scores(instance) + grid) + pairs, "clauses")
+    lattice, formula = Lattice(instance), Formula()
+
+    # taken[e]: the match follows edge e.
+    taken = [formula.variable(lattice.name(edge)) for edge in lattice.edges]
+    # filling[s][d]: the edges that fill slot s and demand d. A path fills a slot at most once.
+    filling: dict[Slot, dict[HandSet, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for edge, literal in zip(lattice.edges, taken, strict=True):
+        filling[_slot(lattice, edge)][edge.demand].append(literal)
+    # shows[s][h]: Jiwoo shows hand h in slot s.
+    shows = {
+        (kind, number): {
+            h: formula.variable(f"hand {h} in {kind} {number}") for h in instance.hands
+        }
+        for kind, number in filling
+    }
+
+    _edges_form_a_path(formula, lattice, taken)
+    for slot, demands in filling.items():
+        _hand_meets_the_demand(formula, demands, shows[slot])
+        formula.at_most(1, shows[slot].values(), amo)
+    for hand in instance.hands:
+        formula.at_most(1, (hands[hand] for hands in shows.values()), amo)
+    if redundant:
+        _k_different_hands_win(formula, instance, shows)
+    if symmetry:
+        _equal_hands_come_in_order(formula, instance, lattice, shows)
+
+    def plays(is_true: Callable[[int], bool]) -> Iterator[list[int]]:
+        path = [edge for edge, x in zip(lattice.edges, taken, strict=True) if is_true(x)]
+        yield [h for edge in path for h, x in shows[_slot(lattice, edge)].items() if is_true(x)]
+
+    decisions = [*taken, *(x for hands in shows.values() for x in hands.values())]
+    return Cnf(formula, decisions, plays, lattice=lattice)
+
+
+def _slot(lattice: Lattice, edge: Edge) -> Slot:
+    wins = lattice.scores[edge.source][0]
+    return ("win", wins + 1) if edge.won else ("loss", edge.turn - wins + 1)
+
+
+def _edges_form_a_path(formula: Formula, lattice: Lattice, taken: list[int]) -> None:
+    """A score is visited just if an edge enters it, and just if one edge leaves it."""
+    for node, (entering, leaving) in lattice.incidence(taken).items():
+        if node in (START, GOAL):
+            formula.add(*entering, *leaving)
+        else:
+            visited = formula.variable(f"score {lattice.scores[node]}")
+            formula.add(-visited, *entering)
+            formula.add(-visited, *leaving)
+            for literal in entering + leaving:
+                formula.add(-literal, visited)
+        formula.at_most(1, leaving, "pairwise")
+
+
+def _hand_meets_the_demand(
+    formula: Formula, demands: dict[HandSet, list[int]], shows: dict[int, int]
+) -> None:
+    """A slot has a hand out of the demand made in it, and none if it stays empty."""
+    made = {}
+    for demand, edges in demands.items():
+        made[demand] = formula.variable(f"demand for one of {list(members(demand))}")
+        formula.add(-made[demand], *edges)
+        for literal in edges:
+            formula.add(-literal, made[demand])
+        formula.add(-made[demand], *(shows[hand] for hand in members(demand)))
+    for hand, shown in shows.items():
+        formula.add(-shown, *(literal for demand, literal in made.items() if demand >> hand & 1))
+
+
+def _k_different_hands_win(formula: Formula, instance: Instance, shows: Hands) -> None:
+    """Redundant: a counter says at once what resolution needs exponentially many steps for."""
+    idle = []
+    for hand in instance.hands:
+        idle.append(formula.variable(f"hand {hand} wins no game"))
+        formula.add(idle[-1], *(shows[slot][hand] for slot in shows if slot[0] == "win"))
+    formula.at_most(instance.hand_count - instance.wins_needed, idle)
+
+
+def _equal_hands_come_in_order(
+    formula: Formula, instance: Instance, lattice: Lattice, shows: Hands
+) -> None:
+    """Of two hands that no demand tells apart, the lower fills the earlier slot."""
+    slots = list(shows.values())
+    for group in interchangeable(instance.hands, lattice.beaters.values()):
+        for lower, higher in pairwise(group):
+            for place, hands in enumerate(slots):
+                formula.add(-hands[higher], *(earlier[lower] for earlier in slots[:place]))

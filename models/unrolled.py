@@ -1,0 +1,213 @@
+"""A permutation of Jiwoo's hands, and the match unrolled game by game from the rules."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations, pairwise
+from typing import Literal, NamedTuple
+
+from ortools.sat.python.cp_model import CHOOSE_FIRST, SELECT_MAX_VALUE, CpModel, Domain, IntVar
+
+from rps_cp.engines.base import refuse_above
+from rps_cp.engines.cpsat import CpSat
+from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, NAMES, PLAYERS, Instance
+from rps_cp.lattice.hands import beaters, interchangeable, is_inside, scarce_sets
+
+ENGINE_DEFAULTS = {"search": "fixed"}
+
+
+class Choice(NamedTuple):
+    """An integer variable, and for each of its values a Boolean: it takes that value."""
+
+    value: IntVar
+    is_: dict[int, IntVar]
+
+
+class Game(NamedTuple):
+    """One game and the state before it. Each list has an entry for each player."""
+
+    over: IntVar  # the match has ended, so this game is not played
+    sits_out: list[IntVar]
+    wins: list[IntVar]  # games won so far
+    place: list[Choice]  # games played so far, which is the place in the player's script
+    hand: list[Choice]  # the hand at that place; 0 past the end
+    winner: list[IntVar]
+
+
+def build(
+    instance: Instance,
+    *,
+    redundant: bool = True,
+    alldifferent: Literal["whole", "pairs"] = "whole",
+    symmetry: bool = False,
+) -> CpSat:
+    clauses = 6 * instance.wins_needed * instance.most_turns * instance.hand_count
+    refuse_above(5_000_000, clauses, "clauses")
+    model = CpModel()
+    # Jiwoo's hands in the order that he plays them, as far as the longest match can go.
+    order = [_choice(model, instance.hands, f"order_{turn}") for turn in range(instance.most_turns)]
+    # The last of these is never played: it holds the final state.
+    games = [_game(model, instance, number) for number in range(3 * instance.wins_needed - 1)]
+
+    _no_hand_twice(model, order, alldifferent)
+    _jiwoo_meets_kyunghee_first(model, games[0])
+    for game, following in pairwise(games):
+        _players_follow_their_scripts(model, instance, game, order)
+        _the_better_hand_wins(model, instance, game)
+        _the_winner_stays(model, game, following)
+    _jiwoo_is_first_to_k_wins(model, instance, games)
+    if redundant:
+        _wins_need_distinct_hands(model, instance, games[:-1])
+        _the_score_fixes_the_places(model, games)
+    if symmetry:
+        _equal_hands_come_in_order(model, instance, order)
+    # Settle who wins each game before asking with which hands.
+    jiwoo_wins = [game.winner[JIWOO] for game in games]
+    model.add_decision_strategy(jiwoo_wins, CHOOSE_FIRST, SELECT_MAX_VALUE)
+
+    def plays(value: Callable[[IntVar], int]) -> Iterator[list[int]]:
+        yield [value(hand.value) for hand in order[: value(games[-1].place[JIWOO].value)]]
+
+    return CpSat(model, [hand.value for hand in order], plays)
+
+
+def _no_hand_twice(model: CpModel, order: list[Choice], form: str) -> None:
+    hands = [hand.value for hand in order]
+    if form == "whole":
+        model.add_all_different(hands)
+    else:
+        for one, other in combinations(hands, 2):
+            model.add(one != other)
+
+
+def _jiwoo_meets_kyunghee_first(model: CpModel, first: Game) -> None:
+    model.add(first.sits_out[MINHO] == 1)
+
+
+def _players_follow_their_scripts(
+    model: CpModel, instance: Instance, game: Game, order: list[Choice]
+) -> None:
+    for rival in (KYUNGHEE, MINHO):
+        model.add_element(game.place[rival].value, _script(instance, rival), game.hand[rival].value)
+    # The permutation is Jiwoo's script.
+    shown = game.hand[JIWOO].is_
+    for turn, now in game.place[JIWOO].is_.items():
+        if turn == len(order):
+            model.add_implication(now, shown[0])
+            continue
+        for hand, due in order[turn].is_.items():
+            model.add_bool_or(~now, ~due, shown[hand])
+            model.add_bool_or(~now, due, ~shown[hand])
+    # He cannot play with no hand left.
+    model.add_bool_or(game.over, game.sits_out[JIWOO], ~shown[0])
+
+
+def _the_better_hand_wins(model: CpModel, instance: Instance, game: Game) -> None:
+    """The earlier player wins just if their hand beats the other's, so a draw goes to the later."""
+    for earlier, later in combinations(PLAYERS, 2):
+        meet = [~game.over, game.sits_out[sum(PLAYERS) - earlier - later]]
+        for against, faced in game.hand[later].is_.items():
+            better, others = list[IntVar](), list[IntVar]()
+            for hand, shown in game.hand[earlier].is_.items():
+                if hand and against:
+                    (better if instance.beats(hand, against) else others).append(shown)
+            model.add_bool_or(better).only_enforce_if(*meet, faced, game.winner[earlier])
+            model.add_bool_or(others).only_enforce_if(*meet, faced, game.winner[later])
+
+
+def _the_winner_stays(model: CpModel, game: Game, following: Game) -> None:
+    """A game has one winner, the loser sits out the next, and both move on in their scripts."""
+    model.add_exactly_one(*game.winner, game.over)
+    for player in PLAYERS:
+        won, sat_out, sits_out = (
+            game.winner[player],
+            game.sits_out[player],
+            following.sits_out[player],
+        )
+        place, next_place = game.place[player].value, following.place[player].value
+        model.add(following.wins[player] == game.wins[player] + won)
+        model.add_exactly_one(won, sat_out, sits_out).only_enforce_if(~game.over)
+        model.add(next_place == place + 1 - sat_out).only_enforce_if(~game.over)
+        model.add(next_place == place).only_enforce_if(game.over)
+        model.add(sits_out == sat_out).only_enforce_if(game.over)
+
+
+def _jiwoo_is_first_to_k_wins(model: CpModel, instance: Instance, games: list[Game]) -> None:
+    target = instance.wins_needed
+    for game in games:
+        model.add(game.wins[JIWOO] == target).only_enforce_if(game.over)
+        model.add(game.wins[JIWOO] < target).only_enforce_if(~game.over)
+        model.add(game.wins[KYUNGHEE] < target)
+        model.add(game.wins[MINHO] < target)
+    model.add(games[-1].over == 1)
+
+
+def _wins_need_distinct_hands(model: CpModel, instance: Instance, games: list[Game]) -> None:
+    """Redundant: counts that the solver could only learn by trying every order of the hands."""
+    winning, target = beaters(instance), instance.wins_needed
+    victories: dict[int, list[IntVar]] = {hand: [] for hand in winning}
+    for game in games:
+        beaten = {hand: model.new_bool_var("") for hand in winning}
+        model.add_exactly_one(*beaten.values(), ~game.winner[JIWOO])
+        for hand, victory in beaten.items():
+            victories[hand].append(victory)
+            for rival in (KYUNGHEE, MINHO):
+                shown = game.hand[rival].is_.get(hand, False)
+                model.add_bool_or(~victory, game.sits_out[rival], shown)
+    # How often Jiwoo beats each hand: no more often than he has hands that do.
+    times = {
+        hand: model.new_int_var(0, winning[hand].bit_count(), f"beats_{hand}") for hand in winning
+    }
+    for hand in winning:
+        model.add(times[hand] == sum(victories[hand]))
+    model.add(sum(times.values()) == target)
+    # A scarce set gives at most one win for each member, so the rest must come from outside it.
+    for scarce in scarce_sets(winning.values(), target):
+        outside = [times[hand] for hand in winning if not is_inside(winning[hand], scarce)]
+        model.add(sum(outside) >= target - scarce.bit_count())
+
+
+def _the_score_fixes_the_places(model: CpModel, games: list[Game]) -> None:
+    """Redundant: each loss costs one game out, which ties a place to the wins without history."""
+    for number, game in enumerate(games):
+        for player in PLAYERS:
+            twice_the_place = number + game.wins[player] + game.sits_out[player] - (player == MINHO)
+            model.add(2 * game.place[player].value == twice_the_place).only_enforce_if(~game.over)
+
+
+def _equal_hands_come_in_order(model: CpModel, instance: Instance, order: list[Choice]) -> None:
+    """Of two hands that fare alike against the scripts, the lower is played first."""
+    for group in interchangeable(instance.hands, beaters(instance).values()):
+        for lower, higher in pairwise(group):
+            for turn, hand in enumerate(order):
+                model.add_bool_or(~hand.is_[higher], *(past.is_[lower] for past in order[:turn]))
+
+
+def _game(model: CpModel, instance: Instance, number: int) -> Game:
+    game = Game(model.new_bool_var(f"over_{number}"), [], [], [], [], [])
+    for player in PLAYERS:
+        name = f"{NAMES[player]}_{number}"
+        last = instance.most_turns if player == JIWOO else 2 * instance.wins_needed - 1
+        places = range(min(number, last) + 1)
+        hands = (
+            [0, *instance.hands] if player == JIWOO else _script(instance, player)[: len(places)]
+        )
+        game.sits_out.append(model.new_bool_var(f"sits_out_{name}"))
+        game.wins.append(model.new_int_var(0, min(number, instance.wins_needed), f"wins_{name}"))
+        game.place.append(_choice(model, places, f"place_{name}"))
+        game.hand.append(_choice(model, hands, f"hand_{name}"))
+        game.winner.append(model.new_bool_var(f"winner_{name}"))
+    model.add_exactly_one(game.sits_out)
+    return game
+
+
+def _script(instance: Instance, rival: int) -> list[int]:
+    return [*instance.script(rival)[: 2 * instance.wins_needed - 1], 0]
+
+
+def _choice(model: CpModel, values: Iterable[int], name: str) -> Choice:
+    domain = sorted(set(values))
+    variable = model.new_int_var_from_domain(Domain.from_values(domain), name)
+    literals = {value: model.new_bool_var(f"{name}_is_{value}") for value in domain}
+    for value, literal in literals.items():
+        model.add(variable == value).only_enforce_if(literal)
+        model.add(variable != value).only_enforce_if(~literal)
+    return Choice(variable, literals)

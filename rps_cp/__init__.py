@@ -1,0 +1,65 @@
+"""Two rock-paper-scissors contest problems, solved by constraint programming.
+
+The names in `__all__` are the public API. Each is imported on first use, to keep start-up short.
+"""
+
+__version__ = "0.1.0"
+
+TYPE_CHECKING = False  # type checkers take it for typing's, which is slow to import
+if TYPE_CHECKING:
+    from rps_cp.errors import InputError
+    from rps_cp.explain.checker import check_reason
+    from rps_cp.formats.match import format_instance, parse_instance, read_instance
+    from rps_cp.formats.rounds import answer_rounds, round_winner
+    from rps_cp.game.instance import Instance
+    from rps_cp.game.referee import Replay, replay
+    from rps_cp.lab.families import generate
+    from rps_cp.result import Cause, Result, Verdict
+    from rps_cp.solving.check import CrossCheck, cross_check
+    from rps_cp.solving.solve import solve
+else:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"rps_cp.{module}"), name)
+        raise AttributeError(f"module 'rps_cp' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
+
+
+_HOMES = {
+    "errors": ["InputError"],
+    "explain.checker": ["check_reason"],
+    "formats.match": ["format_instance", "parse_instance", "read_instance"],
+    "formats.rounds": ["answer_rounds", "round_winner"],
+    "game.instance": ["Instance"],
+    "game.referee": ["Replay", "replay"],
+    "lab.families": ["generate"],
+    "result": ["Cause", "Result", "Verdict"],
+    "solving.check": ["CrossCheck", "cross_check"],
+    "solving.solve": ["solve"],
+}
+
+__all__ = [
+    "Cause",
+    "CrossCheck",
+    "InputError",
+    "Instance",
+    "Replay",
+    "Result",
+    "Verdict",
+    "answer_rounds",
+    "check_reason",
+    "cross_check",
+    "format_instance",
+    "generate",
+    "parse_instance",
+    "read_instance",
+    "replay",
+    "round_winner",
+    "solve",
+]

@@ -1,0 +1,52 @@
+"""Write a model for an outside solver: DIMACS for cnf, a text proto for the CP-SAT models,
+and for an OUT that ends in .dzn, data for models/unrolled.mzn."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from rps_cp import __version__
+from rps_cp.cli.common import FAILURE, LIMIT, OK, STRATEGY_HELP, complain
+from rps_cp.errors import InputError, TooLargeError
+from rps_cp.formats.files import refuse_overwriting, write_file
+from rps_cp.formats.match import read_instance
+from rps_cp.formats.minizinc import format_dzn
+from rps_cp.solving.catalogue import DEFAULT, resolve
+from rps_cp.solving.loading import blame, load
+
+EXAMPLES = """
+  rps-cp export examples/hardest.in -s cnf -o hardest.cnf
+  rps-cp export examples/hardest.in -s flow -o hardest.pb.txt
+  rps-cp export examples/hardest.in -s unrolled -o hardest.dzn"""
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a match; - is standard input")
+    add("-s", "--strategy", default=DEFAULT, help=STRATEGY_HELP)
+    add("-o", "--output", required=True, metavar="OUT", help="- is standard output")
+
+
+def main(args: Namespace) -> int:
+    instance, strategy = read_instance(args.file), resolve(args.strategy)
+    refuse_overwriting(args.output, [args.file, strategy.target])
+    comment = " ".join(f"rps-cp {__version__}: export {args.file} -s {args.strategy}".split())
+    if strategy.kind != "model":
+        raise InputError(f"{args.strategy} has no model to export; cnf and the CP-SAT models do")
+    if args.output.lower().endswith(".dzn"):
+        if args.strategy != DEFAULT:
+            raise InputError("a .dzn file is data for models/unrolled.mzn; use plain -s unrolled")
+        text = format_dzn(instance, comment)
+    else:
+        try:
+            text = load(strategy).build(instance).export(comment)
+        except TooLargeError as error:
+            return complain(f"{args.strategy}: too large: {error}", LIMIT)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            return complain(blame(error, strategy), FAILURE)
+    if args.output == "-":
+        sys.stdout.write(text)
+    else:
+        write_file(args.output, text)
+    return OK

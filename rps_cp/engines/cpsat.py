@@ -1,0 +1,187 @@
+"""OR-Tools' CP-SAT as an engine."""
+
+import sys
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from queue import Empty, Queue
+from threading import Thread
+from typing import Any, ClassVar
+
+from ortools.sat.python import cp_model
+
+from rps_cp.engines.base import Model, PlayReader, Request, distinct
+from rps_cp.engines.options import Option
+from rps_cp.errors import StrategyError
+from rps_cp.game.instance import Play
+from rps_cp.result import Stats
+
+_SHORT_NAMES = {
+    "presolve": "cp_model_presolve",
+    "probing": "cp_model_probing_level",
+    "lp": "linearization_level",
+    "inprocessing": "use_sat_inprocessing",
+    "workers": "num_workers",
+    "search": "search_branching",
+}
+_SEARCHES = {"automatic": cp_model.AUTOMATIC_SEARCH, "fixed": cp_model.FIXED_SEARCH}
+# A solution that changes no decision is wasted; after this many in a row, rule them all out.
+_MOST_REPEATS = 200
+
+Solution = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class CpSat(Model):
+    """A CP-SAT model, the variables that fix the play, and how to read the plays off."""
+
+    model: cp_model.CpModel
+    decisions: Sequence[cp_model.IntVar]
+    plays: PlayReader
+
+    engine = "CP-SAT"
+    other_options = "any CP-SAT parameter"
+    options: ClassVar[Mapping[str, Option]] = {
+        "presolve": Option(False),
+        "probing": Option(0, (0, 1, 2)),
+        "inprocessing": Option(False),
+        "lp": Option(0, (0, 1, 2)),
+        "workers": Option(1),
+        "search": Option("automatic", tuple(_SEARCHES)),
+        "symmetry_level": Option(0, (0, 1, 2, 3, 4)),
+    }
+
+    @classmethod
+    def passed_through(cls) -> dict[str, Option]:
+        defaults, options = cp_model.CpSolver().parameters, {}
+        for name in dir(defaults):
+            default = getattr(defaults, name)
+            if name.islower() and hasattr(default, "__members__"):
+                options[name] = Option(default.name, tuple(default.__members__))
+            elif name[0].islower() and isinstance(default, bool | int | float | str):
+                options[name] = Option(default)
+        return options
+
+    def size(self) -> Stats:
+        proto = self.model.proto
+        return {"variables": len(proto.variables), "constraints": len(proto.constraints)}
+
+    def export(self, comment: str) -> str:
+        return f"# {comment}\n{self.model.proto}"
+
+    def solve(self, request: Request) -> Iterator[Play]:
+        with closing(self._solutions(request)) as solutions:
+            yield from distinct(
+                play for solution in solutions for play in self.plays(_reader(solution))
+            )
+
+    def _solutions(self, request: Request) -> Generator[Solution, None, None]:
+        """One solution for each assignment of the decisions."""
+        model, seen = self.model, set[Solution]()
+        while True:
+            repeats = 0
+            with closing(_search(model, request)) as solutions:
+                for solution in solutions:
+                    decided = tuple(map(_reader(solution), self.decisions))
+                    repeats = repeats + 1 if decided in seen else 0
+                    if repeats > _MOST_REPEATS:
+                        break
+                    if not repeats:
+                        seen.add(decided)
+                        yield solution
+                else:
+                    return
+            if not self.decisions:
+                return
+            model = self.model.clone()
+            model.add_forbidden_assignments(self.decisions, seen)
+
+
+class _Relay(cp_model.CpSolverSolutionCallback):
+    def __init__(self, send: Callable[[Solution], None]) -> None:
+        super().__init__()
+        self._send = send
+
+    def on_solution_callback(self) -> None:
+        self._send(tuple(self.response_proto.solution))
+
+
+def _search(model: cp_model.CpModel, request: Request) -> Generator[Solution, None, None]:
+    """Solve on a thread, so that solutions stream and this one still hears Ctrl-C."""
+    solver = _solver(request)
+    found: Queue[Solution | cp_model.CpSolverStatus | Exception] = Queue(maxsize=16)
+
+    def work() -> None:
+        try:
+            found.put(solver.solve(model, _Relay(found.put) if request.all_plays else None))
+        except Exception as error:
+            found.put(error)
+
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        while isinstance(outcome := _take(found), tuple):
+            yield outcome
+    finally:
+        while thread.is_alive():
+            solver.stop_search()
+            with suppress(Empty):
+                found.get_nowait()
+            thread.join(0.001)
+    if isinstance(outcome, Exception):
+        raise outcome
+    request.stats.update(conflicts=solver.num_conflicts, branches=solver.num_branches)
+    if outcome == cp_model.MODEL_INVALID:
+        raise ValueError(f"CP-SAT refuses the model: {model.validate() or solver.solution_info()}")
+    if outcome in (cp_model.OPTIMAL, cp_model.FEASIBLE) and not request.all_plays:
+        yield tuple(solver.response_proto.solution)
+    elif outcome not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+        raise TimeoutError("CP-SAT stopped at a limit among its parameters")
+
+
+def _take(found: Queue[Any]) -> Any:
+    while True:  # on Windows, an endless wait is deaf to Ctrl-C
+        with suppress(Empty):
+            return found.get(timeout=0.1)
+
+
+def _solver(request: Request) -> cp_model.CpSolver:
+    solver = cp_model.CpSolver()
+    parameters = solver.parameters
+    parameters.random_seed = request.seed
+    for option, value in request.options.items():
+        name = _SHORT_NAMES.get(option, option)
+        members = getattr(getattr(parameters, name), "__members__", {})
+        spelled: Mapping[Any, Any] = _SEARCHES if option == "search" else members
+        try:
+            setattr(parameters, name, spelled.get(value, value))
+        except TypeError:
+            raise StrategyError(f"{option} cannot be {value}: out of CP-SAT's range") from None
+    if complaint := _complaint(parameters):
+        raise StrategyError(f"CP-SAT refuses its options: {complaint}")
+    parameters.catch_sigint_signal = False  # else it leaves SIGINT broken afterwards
+    if request.all_plays:
+        parameters.enumerate_all_solutions = True
+        parameters.keep_all_feasible_solutions_in_presolve = True
+        # Several workers lose and repeat solutions, and still report OPTIMAL.
+        parameters.num_workers, parameters.num_search_workers = 1, 0
+    parameters.log_search_progress |= request.log
+    parameters.log_to_stdout = False
+    solver.log_callback = lambda line: print(line, file=sys.stderr)
+    return solver
+
+
+def _complaint(parameters: Any) -> str:
+    """CP-SAT only judges its parameters when it solves, so give it the empty model."""
+    trial = cp_model.CpSolver()
+    trial.parameters.copy_from(parameters)
+    trial.parameters.catch_sigint_signal = trial.parameters.log_search_progress = False
+    refused = trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID
+    return trial.solution_info() if refused else ""
+
+
+def _reader(solution: Solution) -> Callable[[Any], int]:
+    """The value of a variable, or of a negated Boolean, whose index is below zero."""
+    return lambda literal: (
+        solution[literal.index] if literal.index >= 0 else 1 - solution[~literal.index]
+    )

@@ -1,0 +1,126 @@
+"""A SAT solver from PySAT as an engine, with DIMACS export and DRAT proofs."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pysolvers
+from pysat.card import CardEnc, EncType
+from pysat.solvers import Solver
+
+from rps_cp.engines.base import Model, PlayReader, Request, distinct
+from rps_cp.engines.options import Option
+from rps_cp.errors import StrategyError
+from rps_cp.formats.files import write_file
+from rps_cp.game.instance import Play
+from rps_cp.result import Stats
+
+_CADICAL = "cadical195"
+_SOLVERS = (_CADICAL, "cadical153", "glucose4", "maplechrono", "minisat22")
+
+
+class Formula:
+    """Clauses over named variables. A literal is a variable's number, negative if negated."""
+
+    def __init__(self) -> None:
+        self.clauses: list[list[int]] = []
+        self.names: dict[int, str] = {}
+        self.variable_count = 0
+
+    def variable(self, name: str) -> int:
+        """A new variable; the export lists its name."""
+        self.variable_count += 1
+        self.names[self.variable_count] = name
+        return self.variable_count
+
+    def add(self, *literals: int) -> None:
+        """At least one of the literals is true."""
+        self.clauses.append(list(literals))
+
+    def at_most(self, bound: int, literals: Iterable[int], encoding: str = "seqcounter") -> None:
+        """At most `bound` of the literals are true, in one of PySAT's cardinality encodings."""
+        listed = list(literals)
+        if bound < 0:
+            self.add()
+        elif bound < len(listed):
+            encoded = CardEnc.atmost(
+                listed, bound, top_id=self.variable_count, encoding=getattr(EncType, encoding)
+            )
+            self.clauses += encoded.clauses
+            self.variable_count = max(self.variable_count, encoded.nv)
+
+
+@dataclass(frozen=True)
+class Cnf(Model):
+    """A formula, the variables that fix the play, and how to read the plays off."""
+
+    formula: Formula
+    decisions: Sequence[int]
+    plays: PlayReader
+
+    engine = "PySAT"
+    writes_proofs = True
+    options: ClassVar[Mapping[str, Option]] = {"solver": Option(_CADICAL, _SOLVERS)}
+
+    def size(self) -> Stats:
+        return {"variables": self.formula.variable_count, "constraints": len(self.formula.clauses)}
+
+    def export(self, comment: str) -> str:
+        formula = self.formula
+        lines = [f"c {comment}", *(f"c {number} {name}" for number, name in formula.names.items())]
+        lines.append(f"p cnf {formula.variable_count} {len(formula.clauses)}")
+        lines += (" ".join(map(str, [*clause, 0])) for clause in formula.clauses)
+        return "\n".join(lines) + "\n"
+
+    def solve(self, request: Request) -> Iterator[Play]:
+        return distinct(self._plays(request))
+
+    def _plays(self, request: Request) -> Iterator[Iterable[int]]:
+        with _solver(request) as solver:
+            for clause in self.formula.clauses:
+                solver.add_clause(clause)
+            proof = request.proof
+            while _is_satisfiable(solver, request):
+                proof = None  # from here on, the formula is no longer the exported one
+                is_true = _reader(solver.get_model())
+                yield from self.plays(is_true)
+                solver.add_clause([-x if is_true(x) else x for x in self.decisions])
+            if proof:
+                # CaDiCaL leaves out the empty clause where the formula itself holds one.
+                write_file(proof, "\n".join([*solver.get_proof(), "0\n"]))
+
+
+def _solver(request: Request) -> Any:
+    name = request.options["solver"]
+    if request.proof and name != _CADICAL:
+        raise StrategyError(f"--proof needs solver={_CADICAL}, the one whose proofs are tested")
+    solver = Solver(name=name, with_proof=bool(request.proof))
+    if str(name).startswith("cadical"):
+        solver.configure({"seed": request.seed})
+    return solver
+
+
+def _reader(solution: list[int]) -> Callable[[int], bool]:
+    """The truth of a literal. A variable that the solver never saw counts as false."""
+    true = {literal for literal in solution if literal > 0}
+    return lambda literal: (abs(literal) in true) == (literal > 0)
+
+
+def _is_satisfiable(solver: Any, request: Request) -> bool:
+    try:
+        answer = solver.solve()
+    except pysolvers.error as error:
+        if "interrupt" in str(error).lower():  # PySAT's way of passing on Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
+    if answer is None:
+        raise RuntimeError("the SAT solver stopped without an answer")
+    counters = solver.accum_stats()
+    request.stats.update(counters)
+    if request.log:
+        listed = ", ".join(f"{count} {name}" for name, count in counters.items())
+        print(
+            f"{request.options['solver']}: {'' if answer else 'un'}sat, {listed}", file=sys.stderr
+        )
+    return bool(answer)

@@ -1,0 +1,22 @@
+"""The errors that the library raises on purpose."""
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message is one line that names the cause."""
+
+
+class StrategyError(InputError):
+    """A strategy that cannot be found, loaded or configured as asked."""
+
+
+class TooLargeError(Exception):
+    """A strategy declines an instance before it builds anything."""
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    """Return " (did you mean X?)" for the known word nearest to `word`, or nothing."""
+    from difflib import get_close_matches
+
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return f" (did you mean {by_folded[nearest[0]]}?)" if nearest else ""

@@ -1,0 +1,110 @@
+"""Find a short case split for a NO, by closing each line of play as early as an argument can."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from rps_cp.explain.reasons import LOST, WON, Argument, Case
+from rps_cp.game.instance import JUDGE_HANDS, Instance, Play
+from rps_cp.lattice.assignment import Assignment
+from rps_cp.lattice.hands import HandSet, is_inside, members
+from rps_cp.lattice.scores import Lattice, Score, after_loss, rival_hand
+
+_CASE_BUDGETS = (1024, 1024, 1024, 1024, 2048, 4096, 8192, 16384)
+_SETS_LEARNED_A_ROUND = 4
+
+
+class WinnableError(Exception):
+    """The NO was wrong: here is a winning play."""
+
+    def __init__(self, play: Play) -> None:
+        self.play = play
+
+
+def splits(instance: Instance) -> Iterator[tuple[Case, ...]]:
+    """Yield ever better splits. Within the judge's N, the first is the smallest there is."""
+    if instance.wins_needed > instance.hand_count:
+        yield (Case("", Argument.OUT_OF_HANDS, needed=instance.wins_needed),)
+        return
+    finder, best = _Finder(instance), None
+    exhaustive = instance.hand_count <= JUDGE_HANDS
+    if exhaustive:
+        finder.learn(sorted(range(2, finder.lattice.every_hand, 2), key=int.bit_count))
+    for budget in _CASE_BUDGETS:
+        cases = finder.split(budget)
+        still_open = sum(0.5 ** len(c.outcomes) for c in cases if c.argument is Argument.OPEN)
+        if best is None or (still_open, len(cases)) < best:
+            best = still_open, len(cases)
+            yield cases
+        elif not best[0]:
+            return
+        clashes = finder.clashes.most_common(_SETS_LEARNED_A_ROUND)
+        if not still_open and (exhaustive or not clashes):
+            return
+        finder.learn([hands for hands, _ in clashes])
+
+
+class _Finder:
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.lattice = instance, Lattice(instance)
+        self.node_at = {score: node for node, score in enumerate(self.lattice.scores)}
+        self.reach = self.lattice.winning_hands_ahead()
+        self.fewest: dict[HandSet, list[int]] = {}
+        self.clashes = Counter[HandSet]()
+
+    def learn(self, sets: list[HandSet]) -> None:
+        """Make these sets available to counting arguments."""
+        self.fewest |= {hands: self.lattice.fewest_inside(hands) for hands in sets}
+
+    def split(self, budget: int) -> tuple[Case, ...]:
+        """Split until all lines are closed, or leave the rest open after `budget` cases."""
+        cases: list[Case] = []
+        matching = Assignment()
+        self.clashes.clear()
+
+        def cover(outcomes: str, score: Score | None) -> None:
+            if score and score[0] == self.instance.wins_needed:
+                raise WinnableError(tuple(matching.hands))
+            closed = self._close(outcomes, score, matching.demands)
+            if closed or len(cases) >= budget or not score:
+                cases.append(closed or Case(outcomes, Argument.OPEN))
+                return
+            winning = self.lattice.beaters[rival_hand(self.instance, score)]
+            for outcome, demand, following in (
+                (WON, winning, (score[0] + 1, score[1], score[2])),
+                (LOST, self.lattice.every_hand ^ winning, after_loss(self.instance, score)),
+            ):
+                if (hands := matching.push(demand)) is None:
+                    cover(outcomes + outcome, following)
+                    matching.pop()
+                    continue
+                turns = _turns_inside([*matching.demands, demand], hands)
+                cases.append(Case(outcomes + outcome, Argument.CLASH, (*members(hands),), turns))
+                if hands and hands not in self.fewest:
+                    self.clashes[hands] += 1
+
+        cover("", (0, 0, 0))
+        return tuple(cases)
+
+    def _close(self, outcomes: str, score: Score | None, demands: list[HandSet]) -> Case | None:
+        if score is None or score not in self.node_at:
+            if score and (needed := self._fewest_games.get(score)):
+                return Case(outcomes, Argument.OUT_OF_HANDS, needed=needed)
+            return Case(outcomes, Argument.RIVAL_WINS)
+        node = self.node_at[score]
+        bounds = [(hands, fewest[node]) for hands, fewest in self.fewest.items()]
+        for hands, needed in [*bounds, (self.reach[node], self.instance.wins_needed - score[0])]:
+            room = hands.bit_count() - needed
+            if len(demands) > room and len(turns := _turns_inside(demands, hands)) > room:
+                return Case(outcomes, Argument.COUNTING, (*members(hands),), turns, needed)
+        return None
+
+    @cached_property
+    def _fewest_games(self) -> dict[Score, int]:
+        """For each score from which he could win if he had more hands, the games it would take."""
+        roomy = Lattice(self.instance, count_hands=False)
+        return dict(zip(roomy.scores, roomy.fewest_inside(roomy.every_hand), strict=False))
+
+
+def _turns_inside(demands: list[HandSet], hands: HandSet) -> tuple[int, ...]:
+    return tuple(turn for turn, demand in enumerate(demands, 1) if is_inside(demand, hands))

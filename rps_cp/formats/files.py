@@ -1,0 +1,61 @@
+"""Writing files whole or not at all."""
+
+import os
+
+from rps_cp.errors import InputError
+
+
+def write_file(path: str, content: str | bytes) -> None:
+    """Write bytes, or text as UTF-8. If that fails, an older file of this name is kept."""
+    # A device or a pipe, such as /dev/stdout, must not be replaced.
+    in_place = os.path.exists(path) and not os.path.isfile(path)
+    target = path if in_place else os.path.realpath(path)
+    draft = target if in_place else f"{target}.{os.getpid()}.part"
+    try:
+        with open(draft, "wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        if not in_place:
+            os.replace(draft, target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+    finally:
+        if not in_place and os.path.exists(draft):
+            os.remove(draft)
+
+
+def write_new(path: str, text: str) -> None:
+    """Write a file unless it is there already; refuse if it is there with other content."""
+    if not holds_at_most(path, text):
+        raise InputError(f"{path}: this file is there already, with other content")
+    if not os.path.exists(path):
+        write_file(path, text)
+
+
+def holds_at_most(path: str, text: str) -> bool:
+    """Is there no such file, or one with just this text?"""
+    if not os.path.isfile(path):
+        return not os.path.lexists(path)
+    with open(path, "rb") as file:
+        return file.read() == text.encode()
+
+
+def make_folder(path: str) -> None:
+    """Create a folder, unless it is there."""
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot make this folder: {error.strerror}") from None
+
+
+def check_folder(path: str) -> None:
+    """Before long work, catch an output folder that is a file."""
+    if os.path.lexists(path) and not os.path.isdir(path):
+        raise InputError(f"{path}: this is not a folder")
+
+
+def refuse_overwriting(output: str | None, inputs: list[str]) -> None:
+    """Catch the slip of naming an input as the output."""
+    if output and os.path.exists(output):
+        for path in inputs:
+            if os.path.exists(path) and os.path.samefile(path, output):
+                raise InputError(f"{output}: this is an input; choose another name for the output")

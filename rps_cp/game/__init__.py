@@ -1,0 +1,1 @@
+"""What the two puzzles are: the rounds table, the instance and the referee."""

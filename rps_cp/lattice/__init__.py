@@ -1,0 +1,1 @@
+"""The score lattice, and the tools for giving its demands distinct hands."""

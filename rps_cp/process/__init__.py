@@ -1,0 +1,1 @@
+"""A job in another process, under limits. Knows nothing of the game."""

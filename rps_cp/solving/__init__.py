@@ -1,0 +1,1 @@
+"""From the name of a strategy to a refereed result."""
