@@ -1,0 +1,76 @@
+"""Run several strategies on one instance, and print one table. Exit status 1 if they disagree."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from rps_cp.cli.common import DISAGREEMENT, FAILURE, OK, STRATEGY_HELP, complain, positive_number
+from rps_cp.cli.display import print_table
+from rps_cp.formats.match import read_instance
+from rps_cp.lab.audit import objections
+from rps_cp.lab.bench.provenance import provenance
+from rps_cp.process.runner import Runner
+from rps_cp.result import Cause, Result, Verdict
+from rps_cp.solving.attempt import Settings
+from rps_cp.solving.catalogue import resolve_all
+from rps_cp.solving.solve import run
+
+EXAMPLES = """
+  rps-cp compare examples/hardest.in
+  rps-cp compare examples/hardest.in -s cnf -s cnf:redundant=off --time-limit 2"""
+_HEADINGS = ["strategy", "engine", "verdict", "build ms", "solve ms", "size", "effort"]
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a match; - is standard input")
+    add("-s", "--strategy", action="append", help=f"{STRATEGY_HELP} (default: all built-in)")
+    add("--time-limit", type=positive_number, default=10.0, metavar="S", help="each (default: 10)")
+    add("--json", action="store_true", help="print one JSON object a strategy")
+
+
+def main(args: Namespace) -> int:
+    instance, strategies = read_instance(args.file), resolve_all(args.strategy)
+    with Runner() as runner:
+        for strategy in strategies:
+            provenance(strategy, runner)  # refuse a mistake before any time is spent
+        results = [run(instance, each, Settings(args.time_limit), runner) for each in strategies]
+    problems = objections([result.as_dict() for result in results])
+    for result, problem in zip(results, problems, strict=True):
+        if problem:
+            complain(f"{result.strategy}: {problem}")
+    if args.json:
+        for result in results:
+            more = {"instance": args.file, "settled_by_trimming": _trimmed(result)}
+            print(json.dumps(result.as_dict() | more))
+    else:
+        print_table([_HEADINGS, *map(_row, results)], text_columns=3)
+        print("size: variables / constraints, or scores in the lattice")
+        if any(map(_trimmed, results)):
+            print("*: trimming the lattice had settled this before the engine began")
+        for result in results:
+            if result.cause not in (None, Cause.TIME):
+                print(result.why_unknown)
+    if any(problems):
+        return DISAGREEMENT
+    return FAILURE if any(r.cause and not r.cause.is_limit for r in results) else OK
+
+
+def _trimmed(result: Result) -> bool:
+    return result.verdict is Verdict.NO and result.stats.get("scores") == 0
+
+
+def _row(result: Result) -> list[str]:
+    stats = result.stats
+    size = " / ".join(f"{stats[key]:,}" for key in ("variables", "constraints") if key in stats)
+    effort = next(
+        (f"{stats[unit]:,} {unit}" for unit in ("conflicts", "nodes") if unit in stats), "-"
+    )
+    return [
+        result.strategy,
+        result.engine,
+        f"unknown ({result.cause})" if result.cause else result.verdict + "*" * _trimmed(result),
+        f"{1000 * result.build_seconds:,.1f}",
+        f"{1000 * result.solve_seconds:,.1f}",
+        size or (f"{stats['scores']:,}" if "scores" in stats else "-"),
+        "-" if result.cause else effort,
+    ]

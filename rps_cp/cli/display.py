@@ -1,0 +1,64 @@
+"""Tables and progress bars for the terminal, drawn with rich."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+from rich.table import Column, Table
+
+from rps_cp.cli.common import DISAGREEMENT, OK, complain
+from rps_cp.lab.report.standings import Standings
+
+_PIPE_WIDTH = 400
+
+
+def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
+    """Headings first. The columns after the first `text_columns` are numbers."""
+    columns = [
+        Column(heading, justify="left" if place < text_columns else "right", overflow="fold")
+        for place, heading in enumerate(rows[0])
+    ]
+    table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for row in rows[1:]:
+        table.add_row(*row)
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as drawn:  # rich would turn a closed pipe into exit status 1
+        console.print(table)
+    print(drawn.get(), end="")
+
+
+def print_standings(standings: Standings) -> int:
+    """Wrong answers first, then the ranking. Returns the exit status."""
+    for objection in standings.objections:
+        print(objection)
+    for warning in standings.warnings:
+        complain(f"warning: {warning}")
+    print_table(standings.table())
+    return DISAGREEMENT if standings.objections else OK
+
+
+@contextmanager
+def progress(total: int, plain_every: int = 1) -> Iterator[Callable[[str], None]]:
+    """Give a function to call after each step: it moves a bar on a terminal, else prints a line."""
+    if sys.stderr.isatty():
+        _, *columns = Progress.get_default_columns()
+        label = TextColumn("{task.description}", markup=False)
+        console = Console(stderr=True)
+        with Progress(
+            MofNCompleteColumn(), *columns, label, console=console, transient=True
+        ) as bar:
+            task = bar.add_task("", total=total)
+            yield lambda text: bar.update(task, advance=1, description=text)
+        return
+    done = 0
+
+    def step(text: str) -> None:
+        nonlocal done
+        if (done := done + 1) % plain_every == 0:
+            print(f"[{done}/{total}] {text}" if done <= total else text, file=sys.stderr)
+
+    yield step

@@ -1,0 +1,1 @@
+"""The laboratory: instance families, benchmarks, reports and stress tests."""

@@ -1,0 +1,1 @@
+"""Campaigns: instances x strategies under limits, into a results file that can resume."""

@@ -1,0 +1,1 @@
+"""From records to a ranking, plots, a page and a spreadsheet."""
