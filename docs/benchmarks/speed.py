@@ -1,0 +1,132 @@
+"""Start-up and contest-size speed, as ratios within one run, in a clean virtual environment."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from page import ROOT, publish
+
+ROUNDS = 15
+HARDEST = ROOT / "examples" / "hardest.in"
+PLAIN_LOOP = """import sys
+hands = ["Rock", "Scissors", "Paper"]
+winners = ["Tie\\n", "Player1\\n", "Player2\\n"]
+table = {f"{a} {b}\\n": winners[(j - i) % 3] for i, a in enumerate(hands) for j, b in enumerate(hands)}
+next(sys.stdin)
+for line in sys.stdin:
+    sys.stdout.write(table[line])
+"""
+# These would slow the yardsticks down, and flatter the ratios.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+
+Command = list[str | Path]
+
+
+def timed(command: Command, given: Path = HARDEST) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a whole process."""
+    with given.open() as stdin:
+        started = perf_counter()
+        process = subprocess.Popen(
+            command,
+            stdin=stdin,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=ENVIRONMENT,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def versus(ours: Command, yardstick: Command, given: Path = HARDEST) -> list[str]:
+    """Take turns, so that both see the same machine."""
+    pairs = [(timed(ours, given)[0], timed(yardstick, given)[0]) for _ in range(ROUNDS)]
+    own, other = map(median, zip(*pairs, strict=True))
+    return [f"{1000 * own:.0f} ms", f"{1000 * other:.0f} ms", f"{own / other:.2f}"]
+
+
+def rounds_file(count: int) -> Path:
+    chance, hands, path = random.Random(0), ("Rock", "Scissors", "Paper"), Path(f"{count}.in")
+    with path.open("w") as file:
+        file.write(f"{count}\n")
+        file.writelines(f"{chance.choice(hands)} {chance.choice(hands)}\n" for _ in range(count))
+    return path
+
+
+def whole_processes(python: Path, tool: Path) -> Iterator[list[str]]:
+    bare: Command = [python, "-c", "pass"]
+    importing: Command = [python, "-c", "import ortools.sat.python.cp_model"]
+    script: Command = [python, ROOT / "docs" / "benchmarks" / "backtracking.py"]
+    solve: Command = [tool, "solve", "-s"]
+    million = rounds_file(10**6)
+    peak = f"{timed([tool, 'rounds'], million)[1]:.0f} MB"
+    yield ["command", "yardstick", "time", "yardstick's time", "ratio"]
+    yield ["`solve -s unrolled`", "importing `cp_model`", *versus([*solve, "unrolled"], importing)]
+    yield ["`solve -s matching`", "`python -c pass`", *versus([*solve, "matching"], bare)]
+    yield ["`solve -s dfs`", "a contestant's script", *versus([*solve, "dfs"], script)]
+    yield [
+        "`solve -s matching --explain`",
+        "the same without",
+        *versus([*solve, "matching", "--explain"], [*solve, "matching"]),
+    ]
+    yield ["100 rounds", "`python -c pass`", *versus([tool, "rounds"], bare, rounds_file(100))]
+    yield [
+        f"a million rounds ({peak})",
+        "a loop with a dict",
+        *versus([tool, "rounds"], [python, "-c", PLAIN_LOOP], million),
+    ]
+
+
+def against_dfs(tool: Path) -> Iterator[list[str]]:
+    timed([tool, "bench", HARDEST, "--repeat", str(ROUNDS), "-o", "hardest.jsonl"])
+    seconds: dict[str, list[float]] = {}
+    for record in map(json.loads, Path("hardest.jsonl").read_text().splitlines()):
+        total = record["build_seconds"] + record["solve_seconds"]
+        seconds.setdefault(record["strategy"], []).append(total)
+    yield ["strategy", "building and solving", "times faster than `dfs`"]
+    for name in sorted(seconds, key=lambda name: median(seconds[name])):
+        own = median(seconds[name])
+        yield [f"`{name}`", f"{1000 * own:.1f} ms", f"{median(seconds['dfs']) / own:.0f}"]
+
+
+def laboratory(tool: Path) -> Iterator[list[str]]:
+    runs, easy = 200, ROOT / "examples" / "must-lose-a-game.in"
+    yield ["task", "time"]
+    seconds, _ = timed(
+        [tool, "bench", easy, "-s", "flow", "--repeat", str(runs), "-o", "easy.jsonl"]
+    )
+    yield ["a tiny CP-SAT run in `bench`, all included", f"{1000 * seconds / runs:.0f} ms"]
+    yield ["the built-in suite", f"{timed([tool, 'bench', '-o', 'suite.jsonl'])[0]:.0f} s"]
+    suite = list(map(json.loads, Path("suite.jsonl").read_text().splitlines()))
+    with open("many.jsonl", "w") as file:
+        for number in range(50_000):
+            record, copy = suite[number % len(suite)], number // len(suite)
+            print(
+                json.dumps(record | {"instance": f"{copy}-{Path(record['instance']).name}"}),
+                file=file,
+            )
+    seconds, _ = timed([tool, "report", "many.jsonl", "-o", "many.html", "--csv", "many.csv"])
+    yield ["`report` on 50,000 records, with page and CSV", f"{seconds:.1f} s"]
+    timed(["cc", "-O2", "-o", "right", ROOT / "tests" / "lab" / "contestant.c"])
+    seconds, _ = timed([tool, "stress", "cmd:./right", "--seed", "0"])
+    yield ["`stress` on a right solution in C", f"{seconds:.1f} s"]
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        venv.create("venv", with_pip=True, symlinks=True)
+        python, tool = (Path("venv/bin", name).absolute() for name in ("python", "rps-cp"))
+        subprocess.run([python, "-m", "pip", "install", "-q", ROOT], check=True)
+        publish("processes", list(whole_processes(python, tool)))
+        publish("hardest", list(against_dfs(tool)))
+        publish("laboratory", list(laboratory(tool)))

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=["fork", "no fork"])
+def any_platform(request, monkeypatch, tmp_path):
+    """Run a test again as on Windows: no process that it starts has fork or process groups."""
+    if request.param == "no fork":
+        missing = ("fork", "killpg", "setpgid", "wait4")
+        (tmp_path / "site").mkdir()
+        code = f"import os\nfor name in {missing}:\n    vars(os).pop(name, None)\n"
+        (tmp_path / "site" / "sitecustomize.py").write_text(code)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        for name in missing:
+            monkeypatch.delattr(os, name, raising=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Elsewhere a test may skip for want of a program; CI installs them all."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"a skip is a failure in CI: {report.longrepr}"
+    return report

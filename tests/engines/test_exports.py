@@ -1,0 +1,110 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+from dratify import check_proof, parse_dimacs
+from ortools.sat.python import cp_model
+
+from rps_cp import generate, read_instance, replay, solve
+from rps_cp.lattice.scores import Lattice
+
+from support import HARDEST, MUST_LOSE, ROOT, cli, is_yes, match, needs, save, small_instance
+
+TRIMMED = match(2, 3, [(1, 2)], [2], [2])
+INSTANCES = [TRIMMED, read_instance(MUST_LOSE), *(small_instance(seed) for seed in range(14))]
+
+
+def export(instance, strategy, name):
+    assert cli("export", save("x.in", instance), "-s", strategy, "-o", name) == (0, "", "")
+    return Path(name).read_text()
+
+
+@needs("cadical")
+def test_cadical_agrees_with_dfs():
+    for instance in [*INSTANCES, read_instance(HARDEST)]:
+        export(instance, "cnf", "x.cnf")
+        status = subprocess.run(["cadical", "-q", "x.cnf"], capture_output=True).returncode
+        assert status == (10 if is_yes(instance) else 20)
+
+
+@needs("minizinc")
+def test_minizinc_agrees_with_dfs():
+    for instance in INSTANCES:
+        export(instance, "unrolled", "x.dzn")
+        command = ["minizinc", "--solver", "gecode", ROOT / "models" / "unrolled.mzn", "x.dzn"]
+        answer = subprocess.check_output(command, text=True).splitlines()[0]
+        if is_yes(instance):
+            assert replay(instance, map(int, answer.split())).won
+        else:
+            assert "UNSATISFIABLE" in answer
+
+
+@pytest.mark.parametrize("strategy", ["unrolled", "automaton", "flow"])
+def test_a_text_proto_solves_on_its_own(strategy):
+    for instance in INSTANCES[:8]:
+        model = cp_model.CpModel()
+        assert model.proto.parse_text_format(export(instance, strategy, "x.txt"))
+        solver = cp_model.CpSolver()
+        solver.parameters.catch_sigint_signal, solver.parameters.num_workers = False, 1
+        assert solver.solve(model) == (
+            cp_model.OPTIMAL if is_yes(instance) else cp_model.INFEASIBLE
+        )
+
+
+def test_dimacs_names_its_variables_and_its_origin():
+    text = export(read_instance(HARDEST), "cnf", "x.cnf")
+    assert "export x.in -s cnf\nc 1 win at 0-0-0\n" in text
+    assert " hand 9 in win 6\n" in text
+
+
+def prove(instance, strategy, *more):
+    formula = parse_dimacs(export(instance, strategy, "x.cnf"))
+    assert cli("solve", "x.in", "-s", strategy, "--proof", "x.drat", *more) == (0, "0\n", "")
+    return formula, Path("x.drat").read_text()
+
+
+@pytest.mark.parametrize("strategy", ["cnf", "cnf:redundant=off,amo=pairwise", "cnf:symmetry=on"])
+def test_a_proof_refutes_the_exported_formula(strategy):
+    assert not Lattice(TRIMMED)
+    candidates = [*INSTANCES, *(generate("keys", 6, seed=seed) for seed in range(6))]
+    for instance in [
+        read_instance(HARDEST),
+        *(c for c in candidates if solve(c, "matching").hands is None),
+    ]:
+        verdict = check_proof(*prove(instance, strategy))
+        assert verdict.ok
+        assert verdict.reached_empty
+
+
+def test_a_corrupted_proof_is_rejected():
+    formula, proof = prove(generate("pigeonhole", 6), "cnf:redundant=off", "--time-limit", 60)
+    steps = proof.splitlines()
+    assert check_proof(formula, proof).ok
+    assert not check_proof(formula, "\n".join([*steps[: len(steps) // 10], "0\n"])).ok
+    other = parse_dimacs(export(generate("random", 6), "cnf:redundant=off", "yes.cnf"))
+    assert not check_proof(other, proof).ok
+
+
+def test_there_is_no_proof_of_a_yes():
+    status, out, err = cli("solve", MUST_LOSE, "-s", "cnf", "--proof", "x.drat")
+    assert (status, out, Path("x.drat").exists()) == (0, "1\n", False)
+    assert "no proof" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("solve x.in -s flow --proof out", "use -s cnf"),
+        ("solve x.in -s cnf:solver=glucose4 --proof out", "needs solver=cadical195"),
+        ("solve x.in -s cnf --proof x.in", "this is an input"),
+        ("export x.in -s dfs -o out", "no model to export"),
+        ("export x.in -s csp -o out", "no file format"),
+        ("export x.in -s cnf -o out.dzn", "unrolled.mzn"),
+        ("export x.in -s cnf -o x.in", "this is an input"),
+        ("export x.in -s cnf -o missing/out", "cannot write it"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(arguments, message):
+    status, _, err = cli(*arguments.replace("x.in", save("x.in", TRIMMED)).split())
+    assert (status, read_instance("x.in"), Path("out").exists()) == (2, TRIMMED, False)
+    assert message in err

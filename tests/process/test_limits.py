@@ -1,0 +1,126 @@
+"""Limits, Ctrl-C and closed pipes, for every strategy, with no process left behind."""
+
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rps_cp import Cause, generate, read_instance, solve
+from rps_cp.process.runner import Runner
+from rps_cp.solving.attempt import Settings
+from rps_cp.solving.catalogue import resolve
+from rps_cp.solving.solve import run
+
+from support import (
+    COMMAND,
+    MUST_LOSE,
+    cli,
+    endless_file,
+    eventually,
+    is_gone,
+    model_file,
+    posix_only,
+    program,
+    save,
+)
+
+STALLING = [
+    "dfs",
+    "matching:reach=off,memo=off,prices=off",
+    "unrolled:redundant=off",
+    "automaton",
+    "flow:redundant=off",
+    "csp:redundant=off",
+    "cnf:redundant=off",
+]
+SPAWNS_A_CHILD = """import subprocess, sys, time, os
+child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(999)"])
+open("pids.part", "w").write(f"{os.getpid()} {child.pid}")
+os.rename("pids.part", "pids")
+"""
+
+
+def recorded_pids():
+    eventually(Path("pids").exists)
+    return [int(pid) for pid in Path("pids").read_text().split()]
+
+
+@pytest.mark.parametrize("strategy", STALLING)
+def test_the_time_limit_is_never_a_no(strategy):
+    before = set(psutil.Process().children(recursive=True))
+    status, out, err = cli("solve", endless_file(), "-s", strategy, "--time-limit", 0.3)
+    assert (status, out, err) == (3, "", f"rps-cp: {strategy}: time: not finished within 0.3 s\n")
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+@pytest.mark.usefixtures("any_platform")
+def test_the_time_limit_covers_building():
+    result = solve(read_instance(MUST_LOSE), model_file("while True: pass"), time_limit=0.3)
+    assert (result.cause, result.solve_seconds) == (Cause.TIME, 0)
+    assert result.build_seconds >= 0.3
+
+
+@pytest.mark.usefixtures("any_platform")
+def test_children_die_with_a_run_that_is_stopped():
+    result = solve(read_instance(MUST_LOSE), program(SPAWNS_A_CHILD + "time.sleep(999)"), 1.5)
+    assert result.cause is Cause.TIME
+    assert eventually(lambda: all(map(is_gone, recorded_pids())))
+
+
+@posix_only
+def test_children_die_with_a_run_that_ends():
+    assert solve(read_instance(MUST_LOSE), program(SPAWNS_A_CHILD + "print(1)")).verdict == "yes"
+    assert eventually(lambda: all(map(is_gone, recorded_pids())))
+
+
+@posix_only
+@pytest.mark.usefixtures("any_platform")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_children_die_with_the_command(how):
+    strategy = program(SPAWNS_A_CHILD + "time.sleep(999)")
+    with subprocess.Popen([*COMMAND, "solve", MUST_LOSE, "-s", strategy]) as command:
+        recorded_pids()
+        family = [child.pid for child in psutil.Process(command.pid).children(recursive=True)]
+        command.send_signal(getattr(signal, how))
+    assert len(family) >= 3
+    assert eventually(lambda: all(map(is_gone, family)))
+
+
+@posix_only
+@pytest.mark.parametrize("strategy", STALLING)
+def test_ctrl_c_stops_a_search_without_a_traceback(strategy):
+    command = subprocess.Popen(
+        [*COMMAND, "solve", endless_file(), "-s", strategy],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    eventually(lambda: psutil.Process(command.pid).cpu_times().user > 1)
+    command.send_signal(signal.SIGINT)
+    assert (command.communicate(timeout=60)[1], command.returncode) == (b"", -signal.SIGINT)
+
+
+@posix_only
+@pytest.mark.parametrize("options", [["-s", "flow"], ["-s", "matching", "--time-limit", "99"]])
+def test_all_plays_stream_into_a_pipe_that_closes(options):
+    command = [*COMMAND, "solve", save("x.in", generate("random", 12)), "--all", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert len(process.stdout.readline().split()) >= 12
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@posix_only
+def test_a_worker_carries_on_after_a_hog_a_crash_and_its_own_death():
+    instance, limits = read_instance(MUST_LOSE), Settings(time_limit=60, memory_limit=200)
+    bodies = {
+        "import time; hog = b'x' * (300 << 20); time.sleep(999)": Cause.MEMORY,
+        "import os; os.kill(os.getpid(), 11)": Cause.CRASH,
+        "import os; os._exit(0)": Cause.CRASH,
+        "import os, time; os.kill(os.getppid(), 9); time.sleep(999)": Cause.CRASH,
+        "return CpSat(model, [], lambda value: [[2, 1, 3]])": None,
+    }
+    with Runner() as runner:
+        causes = [run(instance, resolve(model_file(body)), limits, runner).cause for body in bodies]
+    assert causes == list(bodies.values())
