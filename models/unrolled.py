@@ -49,9 +49,10 @@ def build(
 
     _no_hand_twice(model, order, alldifferent)
     _jiwoo_meets_kyunghee_first(model, games[0])
-    for game, following in pairwise(games):
+    for game in games:
         _players_follow_their_scripts(model, instance, game, order)
         _the_better_hand_wins(model, instance, game)
+    for game, following in pairwise(games):
         _the_winner_stays(model, game, following)
     _jiwoo_is_first_to_k_wins(model, instance, games)
     if redundant:
@@ -102,6 +103,7 @@ def _players_follow_their_scripts(
 
 def _the_better_hand_wins(model: CpModel, instance: Instance, game: Game) -> None:
     """The earlier player wins just if their hand beats the other's, so a draw goes to the later."""
+    model.add_exactly_one(*game.winner, game.over)
     for earlier, later in combinations(PLAYERS, 2):
         meet = [~game.over, game.sits_out[sum(PLAYERS) - earlier - later]]
         for against, faced in game.hand[later].is_.items():
@@ -114,8 +116,7 @@ def _the_better_hand_wins(model: CpModel, instance: Instance, game: Game) -> Non
 
 
 def _the_winner_stays(model: CpModel, game: Game, following: Game) -> None:
-    """A game has one winner, the loser sits out the next, and both move on in their scripts."""
-    model.add_exactly_one(*game.winner, game.over)
+    """The loser sits out the next game, and both move on in their scripts."""
     for player in PLAYERS:
         won, sat_out, sits_out = (
             game.winner[player],

@@ -26,7 +26,7 @@ def outcome(command: str, seed: int) -> tuple[bool, list[str]]:
 
 if __name__ == "__main__":
     slips = re.findall(r'"([a-z0-9-]+)"', SOURCE.read_text())
-    groups = {
+    groups: dict[str, dict[str, list[str]]] = {
         "a misreading from the catalogue": {
             s: [m.mistake] for s, m in zip(slips, CATALOGUE, strict=False)
         },

@@ -19,7 +19,7 @@ HARDEST = ROOT / "examples" / "hardest.in"
 PLAIN_LOOP = """import sys
 hands = ["Rock", "Scissors", "Paper"]
 winners = ["Tie\\n", "Player1\\n", "Player2\\n"]
-table = {f"{a} {b}\\n": winners[(j - i) % 3] for i, a in enumerate(hands) for j, b in enumerate(hands)}
+table = {f"{hands[i]} {hands[j]}\\n": winners[(j - i) % 3] for i in range(3) for j in range(3)}
 next(sys.stdin)
 for line in sys.stdin:
     sys.stdout.write(table[line])

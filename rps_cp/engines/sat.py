@@ -1,5 +1,6 @@
 """A SAT solver from PySAT as an engine, with DIMACS export and DRAT proofs."""
 
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -112,6 +113,7 @@ def _is_satisfiable(solver: Any, request: Request) -> bool:
         answer = solver.solve()
     except pysolvers.error as error:
         if "interrupt" in str(error).lower():  # PySAT's way of passing on Ctrl-C
+            _hear_ctrl_c_again()
             raise KeyboardInterrupt from None
         raise
     if answer is None:
@@ -124,3 +126,10 @@ def _is_satisfiable(solver: Any, request: Request) -> bool:
             f"{request.options['solver']}: {'' if answer else 'un'}sat, {listed}", file=sys.stderr
         )
     return bool(answer)
+
+
+def _hear_ctrl_c_again() -> None:
+    """PySAT jumps out of its signal handler, which leaves that installed and the signal blocked."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

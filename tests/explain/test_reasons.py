@@ -39,8 +39,8 @@ def test_the_nearest_miss_has_the_most_wins():
 def tamperings(reason):
     for place, case in enumerate(reason["cases"]):
         changes = [None, {"outcomes": case["outcomes"] + "W"}, {"argument": "open"}, {"needed": 99}]
-        if case["argument"] == "rival wins":
-            changes.pop()
+        if case["argument"] in ("rival wins", "out of hands"):
+            changes[-1] = {"argument": "out of hands", "needed": 0}
         if case["argument"] in ("clash", "counting"):
             changes += [
                 {"hands": range(1, 10)},

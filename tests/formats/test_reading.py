@@ -117,7 +117,7 @@ def test_large_instances_have_a_line_for_each_script():
             MATCH.replace("0 2 1\n1", "0 2\n1 1"),
             "line 4: expected 3 numbers in matrix row 3",
         ),
-        ("solve", MATCH.replace("3 2", "3 2 1", 1), "line 1: expected 2 numbers"),
+        ("solve", MATCH.replace("3 2", "3 2 1 1", 1), "line 1: expected 2 numbers"),
         ("solve", MATCH[:-2] + "4", "line 6: Minho's script has hand 4 in place 20"),
         (
             "solve",

@@ -27,8 +27,10 @@ from support import (
 )
 
 # The slips of contestant.c, in the order of the catalogue.
-MISREAD = "never-loses game-number draw-challenger draw-holder draw-earlier all-hands rival-ignored round-robin transposed reuse"
-SLIPS = "k-plus-one k-minus-one rival-k-plus-one games-3k-3 games-12 skips-last-hand script-hand-plus-one wins-kept places-kept used-kept eight-turns"
+MISREAD = """never-loses game-number draw-challenger draw-holder draw-earlier all-hands
+rival-ignored round-robin transposed reuse"""
+SLIPS = """k-plus-one k-minus-one rival-k-plus-one games-3k-3 games-12 skips-last-hand
+script-hand-plus-one wins-kept places-kept used-kept eight-turns"""
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +83,7 @@ def test_the_default_inputs_expose_slips_outside_the_catalogue(contestant, input
 
 @needs("cc")
 @pytest.mark.parametrize(
-    ("slip", "misreading"), zip(MISREAD.split(), CATALOGUE, strict=True), ids=MISREAD.split()
+    ("slip", "misreading"), list(zip(MISREAD.split(), CATALOGUE, strict=True)), ids=MISREAD.split()
 )
 def test_each_misreading_is_named(contestant, slip, misreading):
     status, out, _ = stress(f"cmd:{contestant} {slip}")
@@ -127,7 +129,8 @@ def test_the_seed_repeats_the_run():
 
 
 def test_slowness_crashes_and_bad_output_are_their_own_kinds_and_the_hunt_goes_on():
-    code = "import time\nn = int(input().split()[0])\nif n == 9: time.sleep(99)\nprint([0, 'x'][n] if n < 3 else 0)"
+    code = "import time\nn = int(input().split()[0])\nif n == 9: time.sleep(99)\n"
+    code += "print([0, 'x'][n] if n < 3 else 0)"
     own = [
         save(f"{n}.in", each)
         for n, each in enumerate(match(n, 1, [(1, 2)], [1], [1]) for n in (1, 2))

@@ -117,7 +117,7 @@ def test_the_other_engines_log_their_counters(strategy):
     [
         ("model.add(", 2, "mine.py: line 6: SyntaxError"),
         ("pass\nmodel.new_int_var(1, size, 'x')", 4, "mine.py: line 7: NameError"),
-        ("model.add_all_different(7, 'x')", 4, "mine.py: line 6: TypeError"),
+        ("model.add_bool_or(['x'])", 4, "mine.py: line 6: TypeError"),
         ("return CpSat(model, [], lambda value: 1 / 0)", 4, "mine.py: line 6: ZeroDivisionError"),
         ("raise SystemExit", 4, "mine.py: line 6: SystemExit"),
         ("return model", 2, "mine.py: line 4: build returned CpModel, not CpSat"),

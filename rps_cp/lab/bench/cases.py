@@ -74,7 +74,7 @@ def _expected(path: Path) -> str | None:
                 answer = [word for _, values in lines(decoded(stream)) for word in values]
                 if answer not in (["0"], ["1"]):
                     raise InputError("an answer file must hold just 0 or 1")
-            return Verdict.YES if answer == ["1"] else Verdict.NO
+            return str(Verdict.YES if answer == ["1"] else Verdict.NO)
     return None
 
 

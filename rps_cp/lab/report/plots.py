@@ -78,6 +78,7 @@ def _styles(standings: Standings) -> Styles:
 def _cactus(standings: Standings, styles: Styles) -> Figure:
     figure = Figure(figsize=(9, 4.8), layout="constrained")
     axes, labels = figure.subplots(), {}
+    _log_scale(axes, "y")
     for name, entries in standings.entries.items():
         times = sorted(_seconds(entry.median) for entry in entries if entry.median.solved)
         axes.plot(
@@ -92,7 +93,6 @@ def _cactus(standings: Standings, styles: Styles) -> Figure:
     _mark_limits(axes, standings.runs)
     axes.set(xlabel="instances solved", ylabel="seconds for each", xlim=(0, None))
     axes.locator_params("x", integer=True)
-    _log_scale(axes, "y")
     _legend(figure, styles, labels)
     return figure
 
@@ -113,6 +113,7 @@ def _by_family(
     shared = None
     for place, (family, by_entrant) in enumerate(sorted(families.items()), 1):
         shared = axes = figure.add_subplot(rows, columns, place, sharey=shared)
+        _log_scale(axes, "y")
         for name, runs in by_entrant.items():
             panel(axes, runs, styles[name])
         if panel is _time_panel:
@@ -121,8 +122,6 @@ def _by_family(
             title=_short(family), xlabel="K", ylabel=unit if place % columns == 1 % columns else ""
         )
         axes.locator_params("x", integer=True)
-    for axes in figure.axes:
-        _log_scale(axes, "y")
     _legend(
         figure,
         styles,
