@@ -35,12 +35,12 @@ TUNING_SEEDS = range(100, 103)
 ABLATION_LIMITS = LIMITS._replace(time_limit=2.0)
 # For each strategy, a K at which it starts to strain, and the changes from its defaults.
 ABLATION = {
-    "matching": (50, "greedy=off reach=off memo=off prices=off"),
-    "flow": (24, "redundant=off symmetry=on search=automatic presolve=on inprocessing=on lp=1"),
-    "cnf": (20, "redundant=off symmetry=on amo=pairwise amo=ladder amo=bitwise solver=glucose4"),
+    "matching": (40, "greedy=off reach=off memo=off prices=off"),
+    "flow": (30, "redundant=off symmetry=on search=automatic presolve=on inprocessing=on lp=1"),
+    "cnf": (24, "redundant=off symmetry=on amo=pairwise amo=ladder amo=bitwise solver=glucose4"),
     "unrolled": (12, "redundant=off symmetry=on alldifferent=pairs search=automatic presolve=on"),
-    "automaton": (8, "alldifferent=pairs presolve=on inprocessing=on"),
-    "csp": (8, "redundant=off alldifferent=pairs solver=optimized forward_check=off"),
+    "automaton": (12, "alldifferent=pairs presolve=on inprocessing=on"),
+    "csp": (12, "redundant=off alldifferent=pairs solver=optimized forward_check=off"),
 }
 
 

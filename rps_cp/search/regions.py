@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rps_cp.game.instance import KYUNGHEE, MINHO, Instance
+from rps_cp.lattice.hands import HandSet, scarce_sets
 from rps_cp.lattice.scores import DEAD, START, Lattice
 from rps_cp.result import Stats
 from rps_cp.search.prices import TOP_PRICE, Array, Region, is_overpriced, traffic
@@ -20,7 +21,13 @@ def guides(instance: Instance, lattice: Lattice, stats: Stats) -> Iterator[bytes
     Regions are split down to single paths, so every path with distinct hands is the first
     path of some guide. When the guides end, all others have been refuted.
     """
-    pending = [(Region.whole(instance, lattice), _opening_prices(instance, lattice))]
+    whole = Region.whole(instance, lattice)
+    # Small steps are slow to find prices of just 0 and 1, so try the likely Hall sets outright.
+    for hands in scarce_sets(lattice.beaters.values(), instance.wins_needed):
+        if is_overpriced(whole, _indicator(instance, hands)):
+            stats["price_cuts"] += 1
+            return
+    pending = [(whole, _opening_prices(instance, lattice))]
     while pending:
         region, prices = pending.pop()
         stats["regions"] += 1
@@ -38,7 +45,11 @@ def _opening_prices(instance: Instance, lattice: Lattice) -> Array:
     """If only K hands can win, none is to spare: start them dear, as small steps get there late."""
     winning = lattice.winning_hands_ahead()[START]
     price = TOP_PRICE / 4 if winning.bit_count() <= instance.wins_needed else 0.0
-    return np.array([price * (winning >> hand & 1) for hand in instance.hands])
+    return price * _indicator(instance, winning)
+
+
+def _indicator(instance: Instance, hands: HandSet) -> Array:
+    return np.array([hands >> hand & 1 for hand in instance.hands], float)
 
 
 def _raise_prices(region: Region, prices: Array) -> tuple[Array, Array, Array]:

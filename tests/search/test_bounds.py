@@ -113,6 +113,15 @@ def test_a_large_no_survives_renumbering():
         )
 
 
+def test_a_scarce_set_refutes_what_the_walk_cannot():
+    result = solve(generate("ladder", 50, seed=147), "matching")
+    assert (result.verdict, result.stats["price_cuts"], result.stats["regions"]) == (
+        Verdict.NO,
+        1,
+        0,
+    )
+
+
 def test_an_easy_yes_builds_no_lattice():
     result = solve(generate("random", 200, 400), "matching")
     assert result.verdict is Verdict.YES

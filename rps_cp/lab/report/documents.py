@@ -21,7 +21,7 @@ _CAPTIONS = {
     ),
     "size": (
         "Model size against K",
-        "The median, as stated to the engine. Searches and programs have no model.",
+        "The median, as stated to the engine: a global constraint counts as one, however large.",
     ),
     "head-to-head": (
         "Head to head",

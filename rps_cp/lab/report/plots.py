@@ -49,12 +49,11 @@ def figures(standings: Standings) -> dict[str, Figure]:
     with matplotlib.rc_context(_SETTINGS):
         drawn = {
             "cactus": _cactus(standings, styles),
-            "time": _by_family(standings, styles, _time_panel, "median seconds"),
-            "size": _by_family(standings, styles, _size_panel, "variables + constraints"),
+            "time": _time_against_wins(standings, styles),
+            "size": _size_against_wins(standings, styles),
+            "head-to-head": _head_to_head(standings, styles) if standings.entrants[1:] else None,
         }
-        if len(standings.entrants) > 1:
-            drawn["head-to-head"] = _head_to_head(standings, styles)
-    return drawn
+    return {name: figure for name, figure in drawn.items() if figure}
 
 
 def render(figure: Figure, file_format: str) -> bytes:
@@ -97,56 +96,60 @@ def _cactus(standings: Standings, styles: Styles) -> Figure:
     return figure
 
 
-def _by_family(
-    standings: Standings,
-    styles: Styles,
-    panel: Callable[[Axes, list[Run], dict[str, Any]], None],
-    unit: str,
-) -> Figure:
-    families: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
-    for name in standings.entrants:
-        for entry in standings.entries[name]:
-            families[entry.median.record["family"] or "other files"][name].append(entry.median)
-    columns = min(3, len(families))
-    rows = ceil(len(families) / columns)
-    figure = Figure(figsize=(3 * columns + 2.5, 2.7 * rows + 0.6), layout="constrained")
-    shared = None
-    for place, (family, by_entrant) in enumerate(sorted(families.items()), 1):
-        shared = axes = figure.add_subplot(rows, columns, place, sharey=shared)
-        _log_scale(axes, "y")
-        for name, runs in by_entrant.items():
-            panel(axes, runs, styles[name])
-        if panel is _time_panel:
-            _mark_limits(axes, standings.runs)
-        axes.set(
-            title=_short(family), xlabel="K", ylabel=unit if place % columns == 1 % columns else ""
-        )
-        axes.locator_params("x", integer=True)
-    _legend(
-        figure,
-        styles,
-        {name: _short(name) for name in standings.entrants},
-        crosses=panel is _time_panel,
-    )
+def _time_against_wins(standings: Standings, styles: Styles) -> Figure:
+    runs = _median_runs(standings)
+    figure, panels = _by_family(runs, styles, _seconds, "median seconds")
+    for axes in panels.values():
+        _mark_limits(axes, runs)
+    for family, entrant, wins, limit in sorted(
+        {(_family(r), r.entrant, r.record["k"], _seconds(r)) for r in runs if not r.solved}
+    ):
+        panels[family].scatter(wins, limit, marker="x", color=styles[entrant]["color"], zorder=3)
+    _legend(figure, styles, {name: _short(name) for name in standings.entrants}, crosses=True)
     return figure
 
 
-def _time_panel(axes: Axes, runs: list[Run], style: dict[str, Any]) -> None:
-    axes.plot(*_medians(runs, _seconds), marker=".", **style)
-    unsolved = {(run.record["k"], _seconds(run)) for run in runs if not run.solved}
-    if unsolved:
-        axes.scatter(
-            *zip(*sorted(unsolved), strict=True), marker="x", color=style["color"], zorder=3
-        )
-
-
-def _size_panel(axes: Axes, runs: list[Run], style: dict[str, Any]) -> None:
+def _size_against_wins(standings: Standings, styles: Styles) -> Figure | None:
     def size(run: Run) -> float:
         stats = run.record["stats"]
         return float(stats.get("variables", 0) + stats.get("constraints", 0))
 
-    if built := [run for run in runs if size(run)]:
-        axes.plot(*_medians(built, size), marker=".", **style)
+    if not (runs := list(filter(size, _median_runs(standings)))):
+        return None
+    figure, _ = _by_family(runs, styles, size, "variables + constraints")
+    _legend(figure, styles, {run.entrant: _short(run.entrant) for run in runs})
+    return figure
+
+
+def _by_family(
+    runs: list[Run], styles: Styles, measure: Callable[[Run], float], unit: str
+) -> tuple[Figure, dict[str, Axes]]:
+    """A panel for each family, with a line for each entrant: the median at each K."""
+    lines: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for run in runs:
+        lines[_family(run), run.entrant].append(run)
+    families = sorted({family for family, _ in lines})
+    columns = min(3, len(families))
+    rows = ceil(len(families) / columns)
+    figure = Figure(figsize=(3 * columns + 2.5, 2.7 * rows + 0.6), layout="constrained")
+    panels: dict[str, Axes] = {}
+    for place, family in enumerate(families):
+        axes = figure.add_subplot(rows, columns, place + 1, sharey=panels.get(families[0]))
+        axes.set(title=_short(family), xlabel="K", ylabel="" if place % columns else unit)
+        axes.locator_params("x", integer=True)
+        _log_scale(axes, "y")
+        panels[family] = axes
+    for (family, entrant), own in lines.items():
+        panels[family].plot(*_medians(own, measure), marker=".", **styles[entrant])
+    return figure, panels
+
+
+def _median_runs(standings: Standings) -> list[Run]:
+    return [entry.median for name in standings.entrants for entry in standings.entries[name]]
+
+
+def _family(run: Run) -> str:
+    return run.record["family"] or "other files"
 
 
 def _head_to_head(standings: Standings, styles: Styles) -> Figure:

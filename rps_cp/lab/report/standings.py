@@ -133,7 +133,7 @@ def _par2(entries: Iterable[Entry]) -> float:
 
 
 def limits_of(record: Record) -> str:
-    return f"{record['time_limit']:g} s, {record['memory_limit']:g} MB"
+    return f"{record['time_limit']:g} s and {record['memory_limit']:g} MB a run"
 
 
 def hardware_of(record: Record) -> str:
