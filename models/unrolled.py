@@ -80,7 +80,7 @@ def _no_hand_twice(model: CpModel, order: list[Choice], form: str) -> None:
 
 
 def _jiwoo_meets_kyunghee_first(model: CpModel, first: Game) -> None:
-    model.add(first.sits_out[MINHO] == 1)
+    model.add(first.sits_out[MINHO] == 1)  # the domains already start wins and places at 0
 
 
 def _players_follow_their_scripts(
@@ -118,11 +118,8 @@ def _the_better_hand_wins(model: CpModel, instance: Instance, game: Game) -> Non
 def _the_winner_stays(model: CpModel, game: Game, following: Game) -> None:
     """The loser sits out the next game, and both move on in their scripts."""
     for player in PLAYERS:
-        won, sat_out, sits_out = (
-            game.winner[player],
-            game.sits_out[player],
-            following.sits_out[player],
-        )
+        won = game.winner[player]
+        sat_out, sits_out = game.sits_out[player], following.sits_out[player]
         place, next_place = game.place[player].value, following.place[player].value
         model.add(following.wins[player] == game.wins[player] + won)
         model.add_exactly_one(won, sat_out, sits_out).only_enforce_if(~game.over)

@@ -39,6 +39,8 @@ def run() -> None:
     """The `rps-cp` program: `main`, and all that concerns the process as a whole."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here gains from its threads
     gc.set_threshold(100_000)  # imports and models make many objects, and few cycles
+    if sys.stdout is None:
+        sys.exit(complain("standard output is closed", BAD_INPUT))
     try:
         for stream in (sys.stdout, sys.stderr):
             if reconfigure := getattr(stream, "reconfigure", None):

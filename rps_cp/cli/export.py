@@ -3,6 +3,7 @@ and for an OUT that ends in .dzn, data for models/unrolled.mzn."""
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 
 from rps_cp import __version__
 from rps_cp.cli.common import FAILURE, LIMIT, OK, STRATEGY_HELP, complain
@@ -38,7 +39,8 @@ def main(args: Namespace) -> int:
         text = format_dzn(instance, comment)
     else:
         try:
-            text = load(strategy).build(instance).export(comment)
+            with redirect_stdout(sys.stderr):  # a model's prints are not part of it
+                text = load(strategy).build(instance).export(comment)
         except TooLargeError as error:
             return complain(f"{args.strategy}: too large: {error}", LIMIT)
         except InputError:

@@ -33,8 +33,8 @@ def main(args: Namespace) -> int:
             complain(f"warning: {path}: the last line is torn, and left out; bench will redo it")
     if not records:
         raise InputError(f"{', '.join(args.files)}: no results yet")
-    for output in (args.output, args.csv):
-        refuse_overwriting(output, args.files)
+    refuse_overwriting(args.csv, args.files)
+    refuse_overwriting(args.output, [*args.files, *filter(None, [args.csv])])
     ranked = standings(records)
     if args.csv:
         write_file(args.csv, as_csv(ranked))

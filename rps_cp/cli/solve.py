@@ -6,6 +6,7 @@ cross-checked against dfs."""
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, redirect_stdout
+from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from rps_cp.cli.common import (
@@ -125,6 +126,7 @@ def _solve(
 
     text, status, problem = result.verdict.digit, OK, ""
     more: dict[str, Any] = {}
+    solved_at = monotonic()
     if checking:
         _, more["check"], problem = check(
             instance, result, args.time_limit, plays if args.all else None, runner
@@ -133,7 +135,8 @@ def _solve(
     if args.explain and status != DISAGREEMENT:
         from rps_cp.explain.answer import explain_answer
 
-        explained = explain_answer(instance, result, args.time_limit)
+        time_limit = args.time_limit and args.time_limit - (monotonic() - solved_at)
+        explained = explain_answer(instance, result, time_limit)
         text, more = f"{text}\n{explained.text}", more | explained.data
         if explained.objection:
             status, problem = DISAGREEMENT, explained.objection

@@ -57,11 +57,14 @@ def main(args: Namespace) -> int:
     if findings.suspects is not None:
         print(f"\n{describe_suspects(findings.suspects, len(subject.answers))}")
         return DISAGREEMENT
-    skipped = f"; {findings.skipped} more skipped as too slow or too large" * bool(findings.skipped)
-    print(f"\nNo wrong answer on {findings.tried} inputs{skipped}.")
+    skipped = f"; skipped {findings.skipped} as too slow or too large" * bool(findings.skipped)
     if findings.failures:
+        print(f"\nTried {findings.tried} inputs{skipped}.")
         return DISAGREEMENT
-    return OK if findings.tried else complain(f"{strategy.label} declined every input", LIMIT)
+    if not findings.tried:
+        return complain(f"{strategy.label} declined every input", LIMIT)
+    print(f"No wrong answer on {findings.tried} inputs{skipped}.")
+    return OK
 
 
 def _judge_input(path: str) -> Instance:

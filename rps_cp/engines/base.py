@@ -46,6 +46,10 @@ class Model(ABC):
         """The options that `other_options` describes, too many to list."""
         return {}
 
+    @classmethod  # noqa: B027
+    def check_options(cls, options: Mapping[str, Value]) -> None:
+        """Raise StrategyError for values that are well spelled, but that the engine refuses."""
+
     def size(self) -> Stats:
         """The numbers of variables and constraints."""
         return {}
@@ -65,10 +69,18 @@ def refuse_above(most: int, estimate: int, of: str) -> None:
         raise TooLargeError(f"it would need about {estimate:,} {of}, and stops at {most:,}")
 
 
-def distinct(plays: Iterable[Iterable[int]]) -> Iterator[Play]:
-    """Drop repeats: several solutions may stand for one play."""
+def read_plays(plays: PlayReader, solutions: Iterable[Callable[[Any], Any]]) -> Iterator[Play]:
+    """Each play once, though several solutions may stand for it."""
     seen = set()
-    for play in map(tuple, plays):
-        if play not in seen:
-            seen.add(play)
-            yield play
+    for value in solutions:
+        found, play = plays(value), None
+        for hands in found if isinstance(found, Iterable) else ():
+            if not isinstance(hands, Iterable):
+                break
+            if (play := tuple(hands)) not in seen:
+                seen.add(play)
+                yield play
+        if play is None:  # to go on would turn a solution into a NO
+            code = getattr(plays, "__code__", None)
+            place = f"{code.co_filename}: line {code.co_firstlineno}: " if code else ""
+            raise StrategyError(f"{place}for a solution, plays must yield a list of hands")

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 from ortools.sat.python import cp_model
 
-from rps_cp.engines.base import Model, PlayReader, Request, distinct
-from rps_cp.engines.options import Option
+from rps_cp.engines.base import Model, PlayReader, Request, read_plays
+from rps_cp.engines.options import Option, Value
 from rps_cp.errors import StrategyError
 from rps_cp.game.instance import Play
 from rps_cp.result import Stats
@@ -62,6 +62,14 @@ class CpSat(Model):
                 options[name] = Option(default)
         return options
 
+    @classmethod
+    def check_options(cls, options: Mapping[str, Value]) -> None:
+        # CP-SAT only judges its parameters when it solves, so give it the empty model.
+        solver = _solver(Request(options))
+        solver.parameters.log_search_progress = False
+        if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
+            raise StrategyError(f"CP-SAT refuses its options: {solver.solution_info()}")
+
     def size(self) -> Stats:
         proto = self.model.proto
         return {"variables": len(proto.variables), "constraints": len(proto.constraints)}
@@ -71,13 +79,14 @@ class CpSat(Model):
 
     def solve(self, request: Request) -> Iterator[Play]:
         with closing(self._solutions(request)) as solutions:
-            yield from distinct(
-                play for solution in solutions for play in self.plays(_reader(solution))
-            )
+            yield from read_plays(self.plays, map(_reader, solutions))
 
     def _solutions(self, request: Request) -> Generator[Solution, None, None]:
         """One solution for each assignment of the decisions."""
-        model, seen = self.model, set[Solution]()
+        model, seen, ruled_out = self.model, set[Solution](), set[Solution]()
+        if request.all_plays and model.has_objective():  # it would hide all but improving plays
+            model = model.clone()
+            model.clear_objective()  # type: ignore[no-untyped-call]
         while True:
             repeats = 0
             with closing(_search(model, request)) as solutions:
@@ -93,8 +102,9 @@ class CpSat(Model):
                     return
             if not self.decisions:
                 return
-            model = self.model.clone()
-            model.add_forbidden_assignments(self.decisions, seen)
+            model = model.clone()
+            model.add_forbidden_assignments(self.decisions, seen - ruled_out)
+            ruled_out |= seen
 
 
 class _Relay(cp_model.CpSolverSolutionCallback):
@@ -148,7 +158,6 @@ def _take(found: Queue[Any]) -> Any:
 def _solver(request: Request) -> cp_model.CpSolver:
     solver = cp_model.CpSolver()
     parameters = solver.parameters
-    parameters.random_seed = request.seed
     for option, value in request.options.items():
         name = _SHORT_NAMES.get(option, option)
         members = getattr(getattr(parameters, name), "__members__", {})
@@ -157,8 +166,7 @@ def _solver(request: Request) -> cp_model.CpSolver:
             setattr(parameters, name, spelled.get(value, value))
         except TypeError:
             raise StrategyError(f"{option} cannot be {value}: out of CP-SAT's range") from None
-    if complaint := _complaint(parameters):
-        raise StrategyError(f"CP-SAT refuses its options: {complaint}")
+    parameters.random_seed += request.seed
     parameters.catch_sigint_signal = False  # else it leaves SIGINT broken afterwards
     if request.all_plays:
         parameters.enumerate_all_solutions = True
@@ -169,15 +177,6 @@ def _solver(request: Request) -> cp_model.CpSolver:
     parameters.log_to_stdout = False
     solver.log_callback = lambda line: print(line, file=sys.stderr)
     return solver
-
-
-def _complaint(parameters: Any) -> str:
-    """CP-SAT only judges its parameters when it solves, so give it the empty model."""
-    trial = cp_model.CpSolver()
-    trial.parameters.copy_from(parameters)
-    trial.parameters.catch_sigint_signal = trial.parameters.log_search_progress = False
-    refused = trial.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID
-    return trial.solution_info() if refused else ""
 
 
 def _reader(solution: Solution) -> Callable[[Any], int]:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import constraint
 
-from rps_cp.engines.base import Model, PlayReader, Request, distinct
+from rps_cp.engines.base import Model, PlayReader, Request, read_plays
 from rps_cp.engines.options import Option
 from rps_cp.game.instance import Play
 from rps_cp.result import Stats
@@ -48,7 +48,7 @@ class Csp(Model):
         self.problem.addConstraint(counter)
         counter.log(f"starts {type(solver).__name__}")
         solutions = self.problem.getSolutionIter()
-        yield from distinct(play for found in solutions for play in self.plays(found.__getitem__))
+        yield from read_plays(self.plays, (solution.__getitem__ for solution in solutions))
         counter.log("has exhausted the search")
 
 

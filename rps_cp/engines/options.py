@@ -1,6 +1,8 @@
 """Named options with defaults, read from and written as text."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from inspect import signature
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from rps_cp.errors import StrategyError, suggestion
@@ -40,14 +42,14 @@ def spell(value: Value) -> str:
 
 
 def keyword_options(function: Callable[..., Any]) -> dict[str, Option]:
-    """The parameters after the instance that have plain defaults; `Literal` gives the choices."""
-    from inspect import signature
-
-    return {
-        name: Option(
-            parameter.default,
-            get_args(parameter.annotation) if get_origin(parameter.annotation) is Literal else (),
-        )
-        for name, parameter in signature(function, eval_str=True).parameters.items()
-        if isinstance(parameter.default, Value)
-    }
+    """The parameters that have plain defaults; a `Literal` annotation gives the choices."""
+    options = {}
+    for name, parameter in signature(function).parameters.items():
+        if isinstance(parameter.default, Value):
+            annotation = parameter.annotation
+            if isinstance(annotation, str):  # postponed, and perhaps naming what is not imported
+                with suppress(NameError):
+                    annotation = eval(annotation, function.__globals__)
+            choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+            options[name] = Option(parameter.default, choices)
+    return options

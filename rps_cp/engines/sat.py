@@ -10,7 +10,7 @@ import pysolvers
 from pysat.card import CardEnc, EncType
 from pysat.solvers import Solver
 
-from rps_cp.engines.base import Model, PlayReader, Request, distinct
+from rps_cp.engines.base import Model, PlayReader, Request, read_plays
 from rps_cp.engines.options import Option
 from rps_cp.errors import StrategyError
 from rps_cp.formats.files import write_file
@@ -75,9 +75,9 @@ class Cnf(Model):
         return "\n".join(lines) + "\n"
 
     def solve(self, request: Request) -> Iterator[Play]:
-        return distinct(self._plays(request))
+        return read_plays(self.plays, self._solutions(request))
 
-    def _plays(self, request: Request) -> Iterator[Iterable[int]]:
+    def _solutions(self, request: Request) -> Iterator[Callable[[int], bool]]:
         with _solver(request) as solver:
             for clause in self.formula.clauses:
                 solver.add_clause(clause)
@@ -85,7 +85,7 @@ class Cnf(Model):
             while _is_satisfiable(solver, request):
                 proof = None  # from here on, the formula is no longer the exported one
                 is_true = _reader(solver.get_model())
-                yield from self.plays(is_true)
+                yield is_true
                 solver.add_clause([-x if is_true(x) else x for x in self.decisions])
             if proof:
                 # CaDiCaL leaves out the empty clause where the formula itself holds one.

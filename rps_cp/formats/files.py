@@ -4,9 +4,14 @@ import os
 
 from rps_cp.errors import InputError
 
+RESULTS_FORMAT = "rps-cp-results"
+RESULTS_OPENING = f'{{"format": "{RESULTS_FORMAT}"'.encode()
+
 
 def write_file(path: str, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8. If that fails, an older file of this name is kept."""
+    if path == "-":
+        raise InputError("this output needs a file name, not -")
     # A device or a pipe, such as /dev/stdout, must not be replaced.
     in_place = os.path.exists(path) and not os.path.isfile(path)
     target = path if in_place else os.path.realpath(path)
@@ -53,9 +58,13 @@ def check_folder(path: str) -> None:
         raise InputError(f"{path}: this is not a folder")
 
 
-def refuse_overwriting(output: str | None, inputs: list[str]) -> None:
-    """Catch the slip of naming an input as the output."""
-    if output and os.path.exists(output):
-        for path in inputs:
-            if os.path.exists(path) and os.path.samefile(path, output):
-                raise InputError(f"{output}: this is an input; choose another name for the output")
+def refuse_overwriting(output: str | None, others: list[str]) -> None:
+    """Catch the slip of naming as the output an input, another output, or benchmark results."""
+    if not output or output == "-":
+        return
+    if os.path.realpath(output) in map(os.path.realpath, others):
+        raise InputError(f"{output}: this is an input or another output; choose another name")
+    if os.path.isfile(output):
+        with open(output, "rb") as file:
+            if file.read(len(RESULTS_OPENING)) == RESULTS_OPENING:
+                raise InputError(f"{output}: this holds results of bench; choose another name")

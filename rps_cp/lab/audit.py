@@ -6,13 +6,13 @@ from typing import Any
 from rps_cp.result import Cause, Verdict
 
 
-def objections(runs: Sequence[Mapping[str, Any]], expected: str | None = None) -> list[str]:
+def objections(runs: Sequence[Mapping[str, Any]]) -> list[str]:
     """For each run (a record, or a result as a dict), what is wrong with it, or ""."""
     proof = next((run for run in runs if run["hands"]), None)
     claims = {run["verdict"]: run["strategy"] for run in runs if not run["cause"]}
 
     def objection(run: Mapping[str, Any]) -> str:
-        verdict = Verdict(run["verdict"])
+        verdict, expected = Verdict(run["verdict"]), run.get("expected")
         if run["cause"]:
             return f"wrong: {run['detail']}" if run["cause"] == Cause.WRONG_PLAY else ""
         answers = f"answers {verdict.digit}"
@@ -33,14 +33,15 @@ def objections(runs: Sequence[Mapping[str, Any]], expected: str | None = None) -
 
 
 def audit(records: Sequence[Mapping[str, Any]]) -> list[str]:
-    """`objections` for records of many instances. The latest record knows the answer file best."""
+    """`objections` for records of many instances. A file's latest record has its answer file."""
     places: dict[str, list[int]] = {}
     for place, record in enumerate(records):
         places.setdefault(record["instance_hash"], []).append(place)
     found = [""] * len(records)
     for group in places.values():
         runs = [records[place] for place in group]
-        expected = next((run["expected"] for run in reversed(runs) if run["expected"]), None)
-        for place, objection in zip(group, objections(runs, expected), strict=True):
+        expected = {run["instance"]: run["expected"] for run in runs}
+        runs = [{**run, "expected": expected[run["instance"]]} for run in runs]
+        for place, objection in zip(group, objections(runs), strict=True):
             found[place] = objection
     return found

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from rps_cp.errors import InputError
+from rps_cp.formats.files import RESULTS_FORMAT, RESULTS_OPENING
 from rps_cp.result import Result
 
 Record = dict[str, Any]
 
-FORMAT, FORMAT_VERSION = "rps-cp-results", 1
-_OPENING = json.dumps({"format": FORMAT}).removesuffix("}").encode()
+FORMAT_VERSION = 1
 _NUMBER = (int, float)
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("instance", "instance_hash", "strategy", "code_hash", "detail"), str),
@@ -48,7 +48,7 @@ def appending(path: str) -> Iterator[tuple[list[Record], Callable[[Record], None
             file.write(b"\n")
 
         def append(record: Record) -> None:
-            stamped = {"format": FORMAT, "format_version": FORMAT_VERSION, **record}
+            stamped = {"format": RESULTS_FORMAT, "format_version": FORMAT_VERSION, **record}
             file.write(json.dumps(stamped).encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
@@ -65,7 +65,7 @@ def _parse(path: str, file: BinaryIO) -> tuple[list[Record], bytes]:
         except InputError as error:
             raise InputError(f"{path}: line {number}: {error}") from None
         except ValueError:
-            is_ours = _OPENING.startswith(line.rstrip()[: len(_OPENING)])
+            is_ours = RESULTS_OPENING.startswith(line.rstrip()[: len(RESULTS_OPENING)])
             if is_ours and not file.read(1):
                 return records, line
             problem = "this record is damaged" if is_ours else "not a result of rps-cp bench"
@@ -74,7 +74,7 @@ def _parse(path: str, file: BinaryIO) -> tuple[list[Record], bytes]:
 
 
 def _validated(record: Any) -> Record:
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
+    if not isinstance(record, dict) or record.get("format") != RESULTS_FORMAT:
         raise InputError("not a result of rps-cp bench")
     if (version := record.get("format_version")) != FORMAT_VERSION:
         raise InputError(

@@ -17,6 +17,7 @@ from rps_cp.process import tree
 
 _LAUNCH = "import sys; sys.path[:] = sys.argv[1:]; from rps_cp.process.worker import serve; serve()"
 _POLL_SECONDS = 0.05
+_LAST_WORDS_SECONDS = 0.5
 _IMPORT_SECONDS = 120
 
 Job = Callable[[Any], Iterator[Any]]
@@ -101,7 +102,8 @@ class _Worker:
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        Thread(target=self._listen, daemon=True).start()
+        self._listener = Thread(target=self._listen, daemon=True)
+        self._listener.start()
         self._send({"imports": imports, "fork": hasattr(os, "fork")})
 
     def run(self, job: Any, seconds: float | None, megabytes: float | None) -> Iterator[Any]:
@@ -165,10 +167,11 @@ class _Worker:
         try:
             return self._replies.get(timeout=_POLL_SECONDS)
         except Empty:
-            # A job that outlives its worker keeps the pipe open, so its end proves nothing.
-            status = self._process.poll()
-            gone = status is not None and self._replies.empty()
-            return ("gone", [status, 0]) if gone else ("quiet", None)
+            if (status := self._process.poll()) is None:
+                return "quiet", None
+        # Let its last replies arrive. The pipe itself stays open if a job has outlived the worker.
+        self._listener.join(_LAST_WORDS_SECONDS)
+        return ("gone", [status, 0]) if self._replies.empty() else ("quiet", None)
 
     def _listen(self) -> None:
         assert self._process.stdout

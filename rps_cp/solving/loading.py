@@ -78,12 +78,14 @@ def load(strategy: Strategy) -> Loaded:
     values = {name: option.default for name, option in offered.items()}
     for name, text in strategy.options.items():
         values[name] = (offered.get(name) or _engine_option(engine, name, own)).read(name, text)
+    own_values = {name: values.pop(name) for name in own}
+    engine.check_options(values)
     return Loaded(
         (module.__doc__ or "").strip().partition("\n")[0],
         engine,
         function,
         own | offered,
-        {name: values.pop(name) for name in own},
+        own_values,
         values,
     )
 

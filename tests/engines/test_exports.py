@@ -97,6 +97,7 @@ def test_there_is_no_proof_of_a_yes():
         ("solve x.in -s flow --proof out", "use -s cnf"),
         ("solve x.in -s cnf:solver=glucose4 --proof out", "needs solver=cadical195"),
         ("solve x.in -s cnf --proof x.in", "this is an input"),
+        ("solve x.in -s cnf --proof -", "needs a file name"),
         ("export x.in -s dfs -o out", "no model to export"),
         ("export x.in -s csp -o out", "no file format"),
         ("export x.in -s cnf -o out.dzn", "unrolled.mzn"),

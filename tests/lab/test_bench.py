@@ -140,7 +140,8 @@ def test_a_file_that_is_not_its_own_is_left_alone(content):
 
 
 def test_a_mistyped_option_stops_it_before_any_run():
-    assert (bench(MUST_LOSE, "-s", "dfs", "-s", "cnf:amo=x")[0], RESULTS.exists()) == (2, False)
+    for mistyped in ("cnf:amo=x", "flow:workers=-3"):
+        assert (bench(MUST_LOSE, "-s", "dfs", "-s", mistyped)[0], RESULTS.exists()) == (2, False)
 
 
 def test_wrong_answers_come_first_and_never_score():
@@ -159,6 +160,16 @@ def test_answers_are_held_against_the_answer_file(suffix):
     status, out, _ = bench(save("x.in", read_instance(HARDEST)), "-s", program("print(1)"))
     assert status == 1
     assert "wrong: answers 1, but the answer file says 0" in out
+
+
+def test_each_file_has_its_own_answer_file_and_a_mended_one_counts():
+    for name, answer in (("a", "0"), ("b", "1")):
+        save(f"x/{name}.in", read_instance(MUST_LOSE))
+        save(f"x/{name}.out", answer)
+    status, out, _ = bench("x", "-s", "dfs")
+    assert (status, out.count("conflict"), out[:6]) == (1, 1, str(Path("x/a.in")))
+    Path("x/a.out").unlink()
+    assert bench("x", "-s", "dfs")[0] == cli("report", RESULTS)[0] == 0
 
 
 def test_answers_that_nothing_can_decide_between_both_conflict():

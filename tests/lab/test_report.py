@@ -125,3 +125,6 @@ def test_bad_results_are_refused_and_not_overwritten():
     assert "no results" in cli("report", results_file([]))[2]
     assert cli("report", results_file(RECORDS), "--csv", "r.jsonl")[0] == 2
     assert read_records("r.jsonl")[0] == RECORDS
+    other = save("other.jsonl", STORED.read_bytes())
+    assert "holds results" in cli("report", "r.jsonl", "-o", other)[2]
+    assert "another output" in cli("report", "r.jsonl", "-o", "same", "--csv", "same")[2]

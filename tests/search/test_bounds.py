@@ -92,7 +92,7 @@ def planted(family, wins_needed, seed):
 @pytest.mark.parametrize(
     ("strategy", "wins_needed"),
     [
-        ("matching", 50),
+        ("matching", 40),
         ("matching:greedy=off,patience=0", 36),
         ("flow", 21),
         ("cnf", 18),

@@ -120,6 +120,8 @@ def test_the_other_engines_log_their_counters(strategy):
         ("model.add_bool_or(['x'])", 4, "mine.py: line 6: TypeError"),
         ("return CpSat(model, [], lambda value: 1 / 0)", 4, "mine.py: line 6: ZeroDivisionError"),
         ("raise SystemExit", 4, "mine.py: line 6: SystemExit"),
+        ("return CpSat(model, [], lambda value: None)", 2, "mine.py: line 6: for a solution"),
+        ("return CpSat(model, [], lambda value: [2, 1, 3])", 2, "must yield a list of hands"),
         ("return model", 2, "mine.py: line 4: build returned CpModel, not CpSat"),
         ("model.new_int_var(2, 1, 'x')\nreturn CpSat(model, [], None)", 4, "refuses the model"),
     ],
@@ -137,6 +139,26 @@ def test_free_variables_neither_repeat_a_play_nor_stall_the_listing():
         "return CpSat(model, [first], lambda value: [[(2, 1, 3), (2, 3, 1)][value(first)]])"
     )
     assert all_plays(INSTANCE, model_file(body)) == [(2, 1, 3), (2, 3, 1)]
+
+
+def test_an_objective_hides_no_play():
+    body = (
+        "first = model.new_int_var(0, 1, 'first')\nmodel.minimize(first)\n"
+        "return CpSat(model, [first], lambda value: [[(2, 1, 3), (2, 3, 1)][value(first)]])"
+    )
+    assert all_plays(INSTANCE, model_file(body)) == [(2, 1, 3), (2, 3, 1)]
+
+
+def test_postponed_annotations_need_no_imports_and_still_give_choices():
+    source = (
+        (ROOT / "models" / "csp.py").read_text().replace("instance: Instance", "instance: Lost")
+    )
+    mine = save(
+        "mine.py", source.replace("\nfrom ", "\nfrom __future__ import annotations\nfrom ", 1)
+    )
+    assert solve(INSTANCE, mine).verdict is Verdict.YES
+    with pytest.raises(InputError, match="whole, pairs"):
+        solve(INSTANCE, f"{mine}:alldifferent=x")
 
 
 def test_the_model_in_the_walk_through_works_as_printed():

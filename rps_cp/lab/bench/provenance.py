@@ -28,7 +28,9 @@ def provenance(strategy: Strategy, runner: Runner) -> dict[str, Any]:
     """A strategy's keys in a record. Raises StrategyError if it cannot run here."""
     if strategy.kind == "program":
         program, *arguments = find_program(strategy.target)
-        files = [Path(program), *map(Path, filter(os.path.isfile, arguments))]
+        # `python -m sol` and `java Main` name their code without its ending.
+        named = (argument + ending for argument in arguments for ending in ("", ".py", ".class"))
+        files = [Path(program), *map(Path, filter(os.path.isfile, named))]
         options, model_hash = {}, None
     else:
         files = [

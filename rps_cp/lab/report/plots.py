@@ -201,6 +201,7 @@ def _seconds(run: Run) -> float:
 
 def _mark_limits(axes: Axes, runs: list[Run]) -> None:
     for limit in {run.record["time_limit"] for run in runs}:
+        axes.update_datalim([(0, limit / 10)], updatex=False)  # a range, even with nothing solved
         axes.axhline(limit, color="grey", linewidth=0.8, linestyle="--")
 
 

@@ -106,6 +106,9 @@ def standings(records: Sequence[Record]) -> Standings:
         by_instance[instance].append(entry)
     if any(len(own) < len(by_instance) for own in entries.values()):
         warnings.append("not every strategy ran every instance; PAR-2 is over each one's own runs")
+    paths = {(record["instance"], record["instance_hash"]) for record in records}
+    if len(paths) > len({path for path, _ in paths}):
+        warnings.append("an instance file changed between runs; each version counts as an instance")
     ranked = dict(sorted(entries.items(), key=lambda item: (-_solved(item[1]), _par2(item[1]))))
     ranked[VIRTUAL_BEST] = [
         min(rivals, key=lambda e: _merit(e.median)) for rivals in by_instance.values()
