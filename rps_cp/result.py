@@ -1,9 +1,8 @@
 """What running a strategy on an instance comes to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 Stats = dict[str, int | float]
 
@@ -40,8 +39,7 @@ class Cause(StrEnum):
         return self in (Cause.TIME, Cause.MEMORY, Cause.TOO_LARGE)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(NamedTuple):
     """One run. `hands` is the winning play, already replayed by the referee."""
 
     strategy: str
@@ -53,7 +51,7 @@ class Result:
     build_seconds: float = 0.0
     solve_seconds: float = 0.0
     peak_memory_mb: float | None = None
-    stats: Stats = field(default_factory=dict)
+    stats: Mapping[str, int | float] = {}
 
     @property
     def seconds(self) -> float:
@@ -67,12 +65,12 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
-        return dict(vars(self))
+        return self._asdict()
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         """The reverse of `as_dict`, after a trip through JSON. Other keys are ignored."""
-        fields = {name: data[name] for name in cls.__dataclass_fields__}
+        fields = {name: data[name] for name in cls._fields}
         fields["verdict"] = Verdict(data["verdict"])
         fields["cause"] = Cause(data["cause"]) if data["cause"] else None
         fields["hands"] = None if data["hands"] is None else tuple(data["hands"])

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from rps_cp.engines.options import Option, Value
 from rps_cp.errors import StrategyError, TooLargeError
@@ -15,26 +14,24 @@ PlayReader = Callable[[Callable[[Any], Any]], Iterable[Iterable[int]]]
 """Given a function from variable to value, the plays that this solution stands for."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """How to solve. The engine writes its counters into `stats`."""
 
-    options: Mapping[str, Value] = field(default_factory=dict)
+    options: Mapping[str, Value]
+    stats: Stats
     all_plays: bool = False
     log: bool = False
     seed: int = 0
     proof: str | None = None
-    stats: Stats = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Model(ABC):
     """A stated problem, ready for its engine.
 
     A model on the `lattice` hands it over, so that an answer due to trimming is marked as such.
     """
 
-    lattice: Lattice | None = field(default=None, kw_only=True)
+    lattice: Lattice | None = None
 
     engine: ClassVar[str]
     options: ClassVar[Mapping[str, Option]] = {}

@@ -14,6 +14,7 @@ from rps_cp.engines.base import Model, PlayReader, Request, read_plays
 from rps_cp.engines.options import Option, Value
 from rps_cp.errors import StrategyError
 from rps_cp.game.instance import Play
+from rps_cp.lattice.scores import Lattice
 from rps_cp.result import Stats
 
 _SHORT_NAMES = {
@@ -31,13 +32,14 @@ _MOST_REPEATS = 200
 Solution = tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@dataclass
 class CpSat(Model):
     """A CP-SAT model, the variables that fix the play, and how to read the plays off."""
 
     model: cp_model.CpModel
     decisions: Sequence[cp_model.IntVar]
     plays: PlayReader
+    lattice: Lattice | None = None
 
     engine = "CP-SAT"
     other_options = "any CP-SAT parameter"
@@ -65,7 +67,7 @@ class CpSat(Model):
     @classmethod
     def check_options(cls, options: Mapping[str, Value]) -> None:
         # CP-SAT only judges its parameters when it solves, so give it the empty model.
-        solver = _solver(Request(options))
+        solver = _solver(Request(options, stats={}))
         solver.parameters.log_search_progress = False
         if solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:
             raise StrategyError(f"CP-SAT refuses its options: {solver.solution_info()}")

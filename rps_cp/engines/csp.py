@@ -10,6 +10,7 @@ import constraint
 from rps_cp.engines.base import Model, PlayReader, Request, read_plays
 from rps_cp.engines.options import Option
 from rps_cp.game.instance import Play
+from rps_cp.lattice.scores import Lattice
 from rps_cp.result import Stats
 
 # MinConflicts is left out: it cannot say NO.
@@ -21,13 +22,14 @@ _SOLVERS = {
 _LOG_EVERY = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Csp(Model):
     """A python-constraint problem, the variables that fix the play, and how to read it off."""
 
     problem: constraint.Problem
     decisions: Sequence[Any]
     plays: PlayReader
+    lattice: Lattice | None = None
 
     engine = "python-constraint"
     options: ClassVar[Mapping[str, Option]] = {

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from inspect import signature
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from rps_cp.errors import StrategyError, suggestion
@@ -43,13 +42,16 @@ def spell(value: Value) -> str:
 
 def keyword_options(function: Callable[..., Any]) -> dict[str, Option]:
     """The parameters that have plain defaults; a `Literal` annotation gives the choices."""
+    code, positional = function.__code__, function.__defaults__ or ()
+    names = code.co_varnames[code.co_argcount - len(positional) : code.co_argcount]
+    defaults = dict(zip(names, positional, strict=True)) | (function.__kwdefaults__ or {})
     options = {}
-    for name, parameter in signature(function).parameters.items():
-        if isinstance(parameter.default, Value):
-            annotation = parameter.annotation
+    for name, default in defaults.items():
+        if isinstance(default, Value):
+            annotation = function.__annotations__.get(name)
             if isinstance(annotation, str):  # postponed, and perhaps naming what is not imported
                 with suppress(NameError):
                     annotation = eval(annotation, function.__globals__)
             choices = get_args(annotation) if get_origin(annotation) is Literal else ()
-            options[name] = Option(parameter.default, choices)
+            options[name] = Option(default, choices)
     return options

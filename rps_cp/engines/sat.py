@@ -15,6 +15,7 @@ from rps_cp.engines.options import Option
 from rps_cp.errors import StrategyError
 from rps_cp.formats.files import write_file
 from rps_cp.game.instance import Play
+from rps_cp.lattice.scores import Lattice
 from rps_cp.result import Stats
 
 _CADICAL = "cadical195"
@@ -52,13 +53,14 @@ class Formula:
             self.variable_count = max(self.variable_count, encoded.nv)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cnf(Model):
     """A formula, the variables that fix the play, and how to read the plays off."""
 
     formula: Formula
     decisions: Sequence[int]
     plays: PlayReader
+    lattice: Lattice | None = None
 
     engine = "PySAT"
     writes_proofs = True

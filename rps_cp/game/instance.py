@@ -1,7 +1,7 @@
 """An instance of the three-player match, validated once and immutable."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 from rps_cp.errors import InputError
 
@@ -24,22 +24,31 @@ class InstanceError(InputError):
         self.position = position
 
 
-@dataclass(frozen=True)
-class Instance:
-    """The matrix, K, and the two rivals' scripts. Hands are numbered from 1."""
-
+class _Parts(NamedTuple):
     matrix: Matrix
     wins_needed: int
     kyunghee: Sequence[int]
     minho: Sequence[int]
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "matrix", tuple(map(tuple, self.matrix)))
-        object.__setattr__(self, "kyunghee", tuple(self.kyunghee))
-        object.__setattr__(self, "minho", tuple(self.minho))
-        check_size(self.hand_count, self.wins_needed)
-        for flaw in flaws(self.matrix, self.wins_needed, self.kyunghee, self.minho):
+
+class Instance(_Parts):
+    """The matrix, K, and the two rivals' scripts. Hands are numbered from 1."""
+
+    __slots__ = ()
+
+    def __new__(
+        cls, matrix: Matrix, wins_needed: int, kyunghee: Sequence[int], minho: Sequence[int]
+    ) -> Self:
+        rows = tuple(map(tuple, matrix))
+        instance = super().__new__(cls, rows, wins_needed, tuple(kyunghee), tuple(minho))
+        check_size(len(rows), wins_needed)
+        for flaw in flaws(*instance):
             raise flaw
+        return instance
+
+    def changed(self, **parts: Any) -> "Instance":
+        """A validated copy with other parts."""
+        return Instance(**self._asdict() | parts)
 
     @property
     def hand_count(self) -> int:

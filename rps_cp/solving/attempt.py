@@ -1,7 +1,6 @@
 """One strategy on one instance, in this process and without limits."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from operator import index
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -43,20 +42,20 @@ def attempt(instance: Instance, strategy: Strategy, settings: Settings) -> Itera
 
     def now(**changes: Any) -> Result:
         solving = perf_counter() - started - result.build_seconds
-        return replace(result, solve_seconds=solving, stats=dict(stats), **changes)
+        return result._replace(solve_seconds=solving, stats=dict(stats), **changes)
 
     try:
         model = loaded.build(instance, settings.all_plays)
-        result = replace(result, build_seconds=perf_counter() - started)
+        result = result._replace(build_seconds=perf_counter() - started)
         stats |= model.size() | ({} if model.lattice is None else {"scores": len(model.lattice)})
         yield now()
         request = Request(
             loaded.engine_values,
+            stats,
             settings.all_plays,
             settings.log,
             settings.seed,
             settings.proof,
-            stats,
         )
         found = False
         for play in model.solve(request):
@@ -97,7 +96,7 @@ def _run_program(instance: Instance, strategy: Strategy, settings: Settings) -> 
     breach = next(judge_breaches(instance.matrix, instance.wins_needed), None)
     if breach and not strategy.label.startswith(ANY_SIZE_PROGRAM):
         advice = f"write {ANY_SIZE_PROGRAM}: for cmd: to run it anyway, or use -s matching"
-        yield replace(waiting, cause=Cause.TOO_LARGE, detail=f"{breach}; {advice}")
+        yield waiting._replace(cause=Cause.TOO_LARGE, detail=f"{breach}; {advice}")
     else:
         yield waiting
         yield run_program(strategy.label, strategy.target, instance)

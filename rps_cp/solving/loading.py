@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from importlib import import_module
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from rps_cp.engines.base import Model, Request
@@ -18,13 +17,13 @@ DROPS_PLAYS = "symmetry"
 """A model's option of this name is turned off when all plays are wanted."""
 
 
-@dataclass(frozen=True)
 class Search(Model):
     """A search in plain Python, in the shape of a model that has nothing to build."""
 
-    run: Callable[[Stats], Iterator[Play]]
-
     engine = "Python"
+
+    def __init__(self, run: Callable[[Stats], Iterator[Play]]) -> None:
+        self.run = run
 
     def solve(self, request: Request) -> Iterator[Play]:
         try:
@@ -110,7 +109,7 @@ def _execute(strategy: Strategy) -> ModuleType:
         exec(compile(strategy.source, strategy.target, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise StrategyError(blame(error, strategy)) from None
-    if not callable(getattr(module, "build", None)):
+    if not isinstance(getattr(module, "build", None), FunctionType):
         raise StrategyError(
             f"{strategy.target}: a model file must define build(instance); "
             f"to run it as a program, write 'cmd:python3 {strategy.target}'"

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -68,7 +67,7 @@ def _is_final(result: Result) -> bool:
 
 
 def _unknown(result: Result, cause: Cause, detail: str) -> Result:
-    return replace(result, verdict=Verdict.UNKNOWN, hands=None, cause=cause, detail=detail)
+    return result._replace(verdict=Verdict.UNKNOWN, hands=None, cause=cause, detail=detail)
 
 
 def _elsewhere(
@@ -87,7 +86,7 @@ def _elsewhere(
                     yield latest
     if refusal:
         raise StrategyError(refusal)
-    latest = replace(latest, peak_memory_mb=ending.peak_mb)
+    latest = latest._replace(peak_memory_mb=ending.peak_mb)
     if ending.how != "finished":
         yield _cut_short(latest, ending, settings)
     elif not (settings.all_plays and latest.verdict is Verdict.YES):
@@ -98,9 +97,9 @@ def _cut_short(latest: Result, ending: "Ending", settings: Settings) -> Result:
     from rps_cp.process.runner import describe_exit
 
     if latest.build_seconds or latest.engine.startswith("program"):
-        latest = replace(latest, solve_seconds=ending.seconds - latest.build_seconds)
+        latest = latest._replace(solve_seconds=ending.seconds - latest.build_seconds)
     else:
-        latest = replace(latest, build_seconds=ending.seconds)
+        latest = latest._replace(build_seconds=ending.seconds)
     if ending.how == "time":
         return _unknown(latest, Cause.TIME, f"not finished within {settings.time_limit:g} s")
     if ending.how == "memory":

@@ -1,4 +1,3 @@
-from dataclasses import FrozenInstanceError
 from itertools import permutations
 
 import pytest
@@ -50,7 +49,7 @@ def test_an_instance_is_validated_and_immutable():
     instance = Instance([[1]], 1, script, script)
     script[0] = 7
     assert instance.kyunghee[0] == 1
-    with pytest.raises(FrozenInstanceError):
+    with pytest.raises(AttributeError):
         instance.wins_needed = 2
     with pytest.raises(InputError, match="hand 7 in place 1"):
         Instance([[1]], 1, script, script)

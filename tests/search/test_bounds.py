@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -83,7 +82,7 @@ def planted(family, wins_needed, seed):
             scripts[later][position.played[later]] = chance.choice(fitting)
         hands = hand, scripts[later][position.played[later]]
         position = position.after(winner_of(instance, position.pair, hands))
-    instance = replace(instance, kyunghee=scripts[1], minho=scripts[2])
+    instance = instance.changed(kyunghee=scripts[1], minho=scripts[2])
     assert replay(instance, order).won
     return instance
 

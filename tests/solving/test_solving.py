@@ -199,4 +199,7 @@ def test_light_commands_load_no_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "rps_cp", *arguments]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "rps_cp.cli" in imported
-    assert not re.search(r"\| +(ortools|pysat|constraint|numpy|rich|matplotlib|psutil)\b", imported)
+    assert not re.search(
+        r"\| +(ortools|pysat|constraint|numpy|rich|matplotlib|psutil|dataclasses|inspect)\b",
+        imported,
+    )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import combinations, cycle, islice
 
 from rps_cp.game.instance import (
@@ -64,7 +63,7 @@ def with_winner(instance: Instance, winner: int, loser: int) -> Instance:
     """The same instance, but for one pair of hands."""
     matrix = [list(row) for row in instance.matrix]
     matrix[winner - 1][loser - 1], matrix[loser - 1][winner - 1] = WIN, LOSS
-    return replace(instance, matrix=matrix)
+    return instance.changed(matrix=matrix)
 
 
 def _boundary(dice: Dice) -> Iterator[Instance]:
@@ -136,7 +135,7 @@ def _mutated(dice: Dice, instance: Instance) -> Instance:
         return with_winner(instance, hand, other)
     scripts = [list(instance.kyunghee), list(instance.minho)]
     scripts[dice.pick((0, 1))][dice.pick(range(2 * instance.wins_needed - 1))] = hand
-    return replace(instance, kyunghee=scripts[0], minho=scripts[1])
+    return instance.changed(kyunghee=scripts[0], minho=scripts[1])
 
 
 def _needing_losses(dice: Dice, wins_needed: int, losses: int) -> Iterator[Instance]:
@@ -167,7 +166,7 @@ def _planted(dice: Dice, size: int, wins_needed: int, losses: int) -> Instance |
             hers, his = (scripts[rival][position.played[rival]] for rival in position.pair)
             winner = winner_of(instance, position.pair, (hers, his))
         position = position.after(winner)
-    planted = replace(instance, kyunghee=scripts[1], minho=scripts[2])
+    planted = instance.changed(kyunghee=scripts[1], minho=scripts[2])
     return renumbered(planted, dice.shuffled(instance.hands)) if champion == JIWOO else None
 
 

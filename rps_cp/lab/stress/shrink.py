@@ -1,7 +1,6 @@
 """Make a failing input small and plain, while it stays valid and fails in the same way."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import combinations
 
 from rps_cp.game.instance import Instance
@@ -31,9 +30,9 @@ def _simpler(instance: Instance) -> Iterator[Instance]:
     """Fewer hands and wins first, then scripts that are mostly 1, then lower hands winning."""
     bases = [instance]
     if instance.wins_needed > 1:
-        fewer_wins = replace(instance, wins_needed=instance.wins_needed - 1)
+        fewer_wins = instance.changed(wins_needed=instance.wins_needed - 1)
         # After a first win, the rivals are as at the start, with their roles swapped.
-        later = replace(fewer_wins, kyunghee=instance.minho, minho=[*instance.kyunghee[1:], 1])
+        later = fewer_wins.changed(kyunghee=instance.minho, minho=[*instance.kyunghee[1:], 1])
         bases = [fewer_wins, later, instance]
         yield from (fewer_wins, later)
     for base in bases:
