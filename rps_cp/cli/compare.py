@@ -44,7 +44,7 @@ def main(args: Namespace) -> int:
             print(json.dumps(result.as_dict() | more))
     else:
         print_table([_HEADINGS, *map(_row, results)], text_columns=3)
-        print("size: variables / constraints, or scores in the lattice")
+        print("size: variables/constraints, or scores in the lattice")
         if any(map(_trimmed, results)):
             print("*: trimming the lattice had settled this before the engine began")
         for result in results:
@@ -61,7 +61,7 @@ def _trimmed(result: Result) -> bool:
 
 def _row(result: Result) -> list[str]:
     stats = result.stats
-    size = " / ".join(f"{stats[key]:,}" for key in ("variables", "constraints") if key in stats)
+    size = "/".join(str(stats[key]) for key in ("variables", "constraints") if key in stats)
     effort = next(
         (f"{stats[unit]:,} {unit}" for unit in ("conflicts", "nodes") if unit in stats), "-"
     )
@@ -71,6 +71,6 @@ def _row(result: Result) -> list[str]:
         f"unknown ({result.cause})" if result.cause else result.verdict + "*" * _trimmed(result),
         f"{1000 * result.build_seconds:,.1f}",
         f"{1000 * result.solve_seconds:,.1f}",
-        size or (f"{stats['scores']:,}" if "scores" in stats else "-"),
+        size or (str(stats.get("scores", "-"))),
         "-" if result.cause else effort,
     ]

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rps_cp.cli.common import DISAGREEMENT, OK, complain
 from rps_cp.lab.report.standings import Standings
 
-_PIPE_WIDTH = 400
+_PIPE_WIDTH, _ROOMY_WIDTH = 400, 100
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
@@ -21,11 +21,12 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
         Column(heading, justify="left" if place < text_columns else "right", overflow="fold")
         for place, heading in enumerate(rows[0])
     ]
-    table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for row in rows[1:]:
-        table.add_row(*row)
     width = None if sys.stdout.isatty() else _PIPE_WIDTH
     console = Console(markup=False, emoji=False, highlight=False, width=width)
+    padding = 0, int(console.width >= _ROOMY_WIDTH), 0, 0
+    table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
+    for row in rows[1:]:
+        table.add_row(*row)
     with console.capture() as drawn:  # rich would turn a closed pipe into exit status 1
         console.print(table)
     print(drawn.get(), end="")
