@@ -12,12 +12,11 @@ from threading import Lock
 
 from page import ROOT, publish
 
-from rps_cp.formats.files import make_folder, write_file, write_new
-from rps_cp.formats.match import format_instance
+from rps_cp.formats.files import make_folder, write_file
 from rps_cp.lab.bench.campaign import plan
 from rps_cp.lab.bench.cases import Case, load_cases
 from rps_cp.lab.bench.station import Station
-from rps_cp.lab.families import FAMILIES, file_name, generate
+from rps_cp.lab.families import FAMILIES, write_instance
 from rps_cp.lab.records import Record, appending
 from rps_cp.lab.report.plots import figures, render
 from rps_cp.lab.report.standings import Standings, standings
@@ -45,12 +44,7 @@ ABLATION = {
 
 
 def cases(family: str, wins_needed: int, seeds: range) -> list[Case]:
-    paths = []
-    for seed in seeds:
-        instance = generate(family, wins_needed, seed=seed)
-        paths.append(str(FOLDER / file_name(family, instance, seed)))
-        write_new(paths[-1], format_instance(instance))
-    return load_cases(paths)
+    return load_cases([write_instance(str(FOLDER), family, wins_needed, seed=s) for s in seeds])
 
 
 def audited(records: list[Record]) -> Standings:

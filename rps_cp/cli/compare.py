@@ -71,6 +71,6 @@ def _row(result: Result) -> list[str]:
         f"unknown ({result.cause})" if result.cause else result.verdict + "*" * _trimmed(result),
         f"{1000 * result.build_seconds:,.1f}",
         f"{1000 * result.solve_seconds:,.1f}",
-        size or (str(stats.get("scores", "-"))),
+        size or str(stats.get("scores", "-")),
         "-" if result.cause else effort,
     ]

@@ -2,16 +2,15 @@
 
 One instance goes to standard output; a sweep goes to -o DIR, as FAMILY-kK-nN-sSEED.in."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from itertools import product
 
 from rps_cp.cli.common import OK, positive_int
 from rps_cp.errors import InputError
-from rps_cp.formats.files import make_folder, write_new
+from rps_cp.formats.files import make_folder
 from rps_cp.formats.match import format_instance
-from rps_cp.lab.families import file_name, generate
+from rps_cp.lab.families import generate, write_instance
 
 EXAMPLES = """
   rps-cp gen keys -k 20 | rps-cp solve -s matching
@@ -39,10 +38,7 @@ def main(args: Namespace) -> int:
         return OK
     make_folder(args.output)
     for (family, wins_needed), seed in product(sizes, range(args.seed, args.seed + args.count)):
-        instance = generate(family, wins_needed, args.n, seed)
-        path = os.path.join(args.output, file_name(family, instance, seed))
-        write_new(path, format_instance(instance))
-        print(path)
+        print(write_instance(args.output, family, wins_needed, args.n, seed))
     return OK
 
 

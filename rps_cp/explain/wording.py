@@ -9,6 +9,7 @@ from rps_cp.explain.reasons import WON, Argument, Case, Reason
 from rps_cp.formats.games import format_replay
 from rps_cp.game.instance import Instance
 from rps_cp.game.referee import replay
+from rps_cp.lattice.hands import beaters
 
 _WIDTH = 100
 _MOST_CASE_LINES = 14
@@ -80,9 +81,7 @@ def _closing(instance: Instance, case: Case) -> str:
 def _rival_wins(instance: Instance, case: Case) -> str:
     if follow(instance, case.outcomes)[-1].champion(instance) is not None:
         return f"a rival has reached {instance.wins_needed}"
-    length = 2 * instance.wins_needed - 1
-    shown = {*instance.kyunghee[:length], *instance.minho[:length]}
-    safe = [h for h in sorted(shown) if not any(instance.beats(x, h) for x in instance.hands)]
+    safe = [hand for hand, winning in beaters(instance).items() if not winning]
     reaches = f"a rival reaches {instance.wins_needed} first on every line of play"
     return f"{reaches}, as nothing beats hand{'s' * (len(safe) > 1)} {_listed(safe)}"
 

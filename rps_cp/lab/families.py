@@ -1,11 +1,14 @@
 """Six families of instances, each a function from a size and a source of chance to its parts."""
 
+import os
 import random
 from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from rps_cp.errors import InputError, suggestion
+from rps_cp.formats.files import write_new
+from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import DRAW, LOSS, WIN, Instance, check_size, script_length
 
 
@@ -131,9 +134,14 @@ def renumbered(instance: Instance, order: Sequence[int]) -> Instance:
     )
 
 
-def file_name(family: str, instance: Instance, seed: int) -> str:
-    """The name from which `bench` reads the family back."""
-    return f"{family}-k{instance.wins_needed}-n{instance.hand_count}-s{seed}.in"
+def write_instance(
+    folder: str, family: str, wins_needed: int, hand_count: int | None = None, seed: int = 0
+) -> str:
+    """Write it under the name from which `bench` reads the family back, and return the path."""
+    instance = generate(family, wins_needed, hand_count, seed)
+    path = os.path.join(folder, f"{family}-k{wins_needed}-n{instance.hand_count}-s{seed}.in")
+    write_new(path, format_instance(instance))
+    return path
 
 
 def _require(holds: bool, need: str) -> None:

@@ -23,6 +23,11 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
 }
 
 
+def instance_key(record: Record) -> tuple[str, str]:
+    """Content and file name, so that a file keeps its results when its folder moves."""
+    return record["instance_hash"], record["instance"].replace("\\", "/").rpartition("/")[2]
+
+
 def read_records(path: str) -> tuple[list[Record], bool]:
     """All records, and whether a torn last line was passed over."""
     try:

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 
 from rps_cp.lab.bench.cases import Case
 from rps_cp.lab.bench.station import Task, Venue
-from rps_cp.lab.records import Record
+from rps_cp.lab.records import Record, instance_key
 from rps_cp.solving.attempt import Settings
 from rps_cp.solving.catalogue import Strategy
 
 _SAME_RUN = (
-    *("instance_hash", "expected"),
+    "expected",
     *("strategy", "options", "code_hash", "versions"),
     *("time_limit", "memory_limit", "seed"),
 )
@@ -38,6 +37,4 @@ def plan(
 
 
 def _identity(record: Record) -> str:
-    """A file keeps its results when its folder moves. This kind of path takes either slash."""
-    name = PureWindowsPath(record["instance"]).name
-    return json.dumps([name, *(record[key] for key in _SAME_RUN)], sort_keys=True)
+    return json.dumps([instance_key(record), *(record[key] for key in _SAME_RUN)], sort_keys=True)

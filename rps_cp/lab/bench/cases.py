@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
-from rps_cp.formats.files import make_folder, write_new
+from rps_cp.formats.files import make_folder
 from rps_cp.formats.match import format_instance, read_instance
 from rps_cp.formats.text import decoded, lines, opened
-from rps_cp.lab.families import FAMILIES, file_name, generate
+from rps_cp.lab.families import FAMILIES, write_instance
 from rps_cp.result import Verdict
 
 SUITE_WINS = (5, 8, 12, 20, 30)
@@ -43,13 +43,7 @@ def load_cases(paths: Sequence[str]) -> list[Case]:
 def write_suite(folder: str) -> list[str]:
     """Write the built-in suite, so that its records have instances, and return the paths."""
     make_folder(folder)
-    paths = []
-    for wins_needed in SUITE_WINS:
-        for family in FAMILIES:
-            instance = generate(family, wins_needed)
-            paths.append(str(Path(folder, file_name(family, instance, seed=0))))
-            write_new(paths[-1], format_instance(instance))
-    return paths
+    return [write_instance(folder, family, wins) for wins in SUITE_WINS for family in FAMILIES]
 
 
 def _load(path: Path) -> Case:

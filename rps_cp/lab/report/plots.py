@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings, instance_of
+from rps_cp.lab.records import instance_key
+from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
 
 Styles = dict[str, dict[str, Any]]
 
@@ -181,9 +182,11 @@ def _head_to_head(standings: Standings, styles: Styles) -> Figure:
 
 
 def _pairs(standings: Standings, first: str, second: str) -> Iterator[tuple[Run, Run]]:
-    others = {instance_of(entry.median): entry.median for entry in standings.entries[second]}
+    others = {
+        instance_key(entry.median.record): entry.median for entry in standings.entries[second]
+    }
     for entry in standings.entries[first]:
-        if other := others.get(instance_of(entry.median)):
+        if other := others.get(instance_key(entry.median.record)):
             yield entry.median, other
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from rps_cp.lab.audit import audit
-from rps_cp.lab.records import Record
+from rps_cp.lab.records import Record, instance_key
 from rps_cp.result import Cause, Verdict
 
 VIRTUAL_BEST = "virtual best"
@@ -84,17 +84,11 @@ class Standings(NamedTuple):
         return rows if repeated else [row[:-1] for row in rows]
 
 
-def instance_of(run: Run) -> tuple[str, str]:
-    """What tells instances apart: their content and their file's name."""
-    record = run.record
-    return record["instance_hash"], record["instance"].replace("\\", "/").rpartition("/")[2]
-
-
 def standings(records: Sequence[Record]) -> Standings:
     """Audit and rank. A run that is there twice counts once."""
     names, warnings = _entrant_names(records)
     latest = {
-        (run.entrant, instance_of(run), run.record["seed"], run.objection): run
+        (run.entrant, instance_key(run.record), run.record["seed"], run.objection): run
         for run in map(Run, records, names, audit(records))
     }
     repeats = defaultdict(list)

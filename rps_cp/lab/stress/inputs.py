@@ -1,7 +1,7 @@
 """Inputs that the judge could give, aimed at where solutions go wrong."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, cycle, islice
 
 from rps_cp.game.instance import (
@@ -20,8 +20,6 @@ from rps_cp.lab.stress.misreadings import CATALOGUE, Rules, can_win
 from rps_cp.lattice.scores import Lattice
 from rps_cp.search import matching
 from rps_cp.search.walk import Walk
-
-Aim = Callable[[Dice], Iterator[Instance]]
 
 _TRIES = 300
 
