@@ -6,7 +6,6 @@ from rps_cp import __version__
 from rps_cp.cli.exit_status import BAD_INPUT, LIMIT, print_error
 from rps_cp.cli.parsing import Parser
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import protecting_inputs
 from rps_cp.messages import suggestion
 from rps_cp.process.failures import is_out_of_memory
 
@@ -44,8 +43,7 @@ def main(argv: list[str]) -> int:
         command.add_arguments(parser)
         if not any(word.startswith(("-h", "--h")) for word in argv):
             parser.usage = parser.prog  # or argparse would lay out the whole usage on every run
-        with protecting_inputs():
-            return int(command.main(parser.parse_intermixed_args(argv[1:])))
+        return int(command.main(parser.parse_intermixed_args(argv[1:])))
     except InputError as error:
         return print_error(error, BAD_INPUT)
     except Exception as error:

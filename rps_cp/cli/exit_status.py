@@ -21,6 +21,15 @@ def print_error(message: object, status: int = OK) -> int:
     return status
 
 
+class BadInputs:
+    """Reports each bad input that a command passes over, and keeps the `status` that is due."""
+
+    status = OK
+
+    def report(self, error: Exception) -> None:
+        self.status = print_error(error, BAD_INPUT)
+
+
 def most_severe(statuses: list[int]) -> int:
     """Return the status of a command that has had these statuses for its several inputs."""
     return max(statuses, key=_BY_SEVERITY.index)

@@ -1,6 +1,12 @@
 """The argument parser, and the types of argument that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import (
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
 from contextlib import suppress
 from functools import partial
 
@@ -11,6 +17,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 STRATEGY_HELP = "a name, a model, a source file or cmd:PROGRAM; options follow as in flow:lp=1"
+FORCE_HELP = "let an output replace any file, not only an earlier output"
 _HELP_WIDTH = 80
 
 
@@ -21,9 +28,25 @@ class Parser(ArgumentParser):
         # Asking for the terminal's width would load three compression libraries on every run.
         formatter = partial(RawDescriptionHelpFormatter, width=_HELP_WIDTH)
         super().__init__(prog, usage, description, epilog, formatter_class=formatter)
+        self.register("action", None, _StoreOnce)
 
     def error(self, message: str) -> "NoReturn":
         raise InputError(f"{message} (see {self.prog} --help)")
+
+
+class _StoreOnce(Action):
+    """Refuses a second value for a flag that takes one, where argparse would drop the first."""
+
+    _is_given = False
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if flag and self._is_given and value != getattr(namespace, self.dest):
+            advice = "; `rps-cp compare` runs several strategies" * (self.dest == "strategy")
+            parser.error(f"{flag} can be given only once{advice}")
+        self._is_given = True
+        setattr(namespace, self.dest, value)
 
 
 def positive_number(text: str) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rps_cp.errors import InputError
 from rps_cp.formats.export_formats import promises_format
-from rps_cp.formats.writing import check_folder, make_folder, write_new
+from rps_cp.formats.writing import EXPORT, Output, check_folder, make_folder
 
 
 def names_a_folder(path: str) -> bool:
@@ -15,20 +15,20 @@ def names_a_folder(path: str) -> bool:
 
 
 class ExportFolder:
-    """Names each export after its input, and never lets one take the place of another file.
+    """Names each export after its input, and never lets one take the place of another.
 
     The inputs keep their layout below the deepest folder that holds them all. So `a/1.in` and
     `b/1.in` become `a/1.cnf` and `b/1.cnf`.
     """
 
-    def __init__(self, folder: str, inputs: Sequence[str]) -> None:
+    def __init__(self, folder: str, inputs: Sequence[str], force: bool) -> None:
         if folder in ("", "-") or (promises_format(folder) and not names_a_folder(folder)):
             raise InputError(
                 f"several instances need a folder, not -o {folder}; "
                 "write -o DIR, and choose the format with --format"
             )
         check_folder(folder)
-        self._folder, self._top = folder, _common_folder(inputs)
+        self._folder, self._top, self._force = folder, _common_folder(inputs), force
         self._instance_by_path: dict[str, str] = {}
 
     def write(self, file: str, instance_name: str, ending: str, text: str) -> str:
@@ -39,7 +39,7 @@ class ExportFolder:
         if first != instance_name:
             raise InputError(f"{instance_name}: not exported, as {first} has the name {path}")
         make_folder(os.path.dirname(path))
-        write_new(path, text)
+        Output(path, EXPORT, self._force).write(text)
         return path
 
     def _stem(self, file: str, instance_name: str) -> str:

@@ -4,13 +4,13 @@ import io
 import os
 import re
 from collections.abc import Iterable
-from typing import Generic, NamedTuple, NoReturn
+from typing import Generic, NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.pasted import read_pasted
 from rps_cp.formats.problem_format import Given, ProblemFormat, Stated
-from rps_cp.formats.reading import decode, open_input
+from rps_cp.formats.reading import OnBadFile, decode, open_input, refuse
 
 _MOST_INSTANCES = 10_000
 _MOST_NUMBERS = 5_000_000
@@ -35,7 +35,9 @@ class NamedTest(NamedTuple, Generic[Given, Stated]):
     answer: Stated | None = None
 
 
-def expand_folders(paths: Iterable[str], always_with_answers: bool = False) -> list[InputFile]:
+def expand_folders(
+    paths: Iterable[str], always_with_answers: bool = False, on_bad_file: OnBadFile = refuse
+) -> list[InputFile]:
     """Replace each folder by the .in files under it, each with its answer file if it has one.
 
     A file that is named outright only gets an answer file if `always_with_answers` is set, since
@@ -44,26 +46,38 @@ def expand_folders(paths: Iterable[str], always_with_answers: bool = False) -> l
     files = []
     for path in paths:
         if path != "-" and os.path.isdir(path):
-            files += [InputFile(found, _answer_path(found)) for found in _files_under(path)]
+            found = _files_under(path, on_bad_file)
+            files += [InputFile(each, _answer_path(each)) for each in found]
         else:
             files.append(InputFile(path, _answer_path(path) if always_with_answers else None))
     return files
 
 
 def read_tests(
-    path: str, problem: ProblemFormat[Given, Stated], strict: bool = False, warn: Warn | None = None
+    path: str,
+    problem: ProblemFormat[Given, Stated],
+    strict: bool = False,
+    warn: Warn | None = None,
+    on_bad_file: OnBadFile = refuse,
 ) -> list[NamedTest[Given, Stated]]:
     """Return all the tests in a file, in standard input for "-", or under a folder.
 
     An empty test among others is passed over, and `warn` is called with a line that says so.
     """
+    if path == "-" or not os.path.isdir(path):
+        return read_tests_in_file(InputFile(path), problem, strict, warn)
     tests, empty_files = [], []
-    for file in expand_folders([path]):
-        found = read_tests_in_file(file, problem, strict, warn, may_be_empty=file.path != path)
+    files = expand_folders([path], on_bad_file=on_bad_file)
+    for file in files:
+        try:
+            found = read_tests_in_file(file, problem, strict, warn, may_be_empty=True)
+        except InputError as error:
+            on_bad_file(error)
+            continue
         tests += found
         if not found:
             empty_files.append(file.path)
-    if not tests:
+    if len(empty_files) == len(files):
         raise InputError(f"{empty_files[0]}: the input is empty")
     if warn:
         for empty_file in empty_files:
@@ -128,18 +142,19 @@ def read_tests_in_text(
     return [tests[0]._replace(name=path)] if len(tests) == 1 else tests
 
 
-def _files_under(folder: str) -> list[str]:
+def _files_under(folder: str, on_bad_file: OnBadFile) -> list[str]:
     """Return the .in files at any depth and in any letter case, with 2.in before 10.in."""
 
-    def refuse(error: OSError) -> NoReturn:
-        raise InputError(f"{error.filename}: cannot read this folder: {error.strerror}")
+    def report(error: OSError) -> None:
+        unreadable = InputError(f"{error.filename}: cannot read this folder: {error.strerror}")
+        (refuse if error.filename == folder else on_bad_file)(unreadable)
 
     def with_padded_numbers(path: str) -> str:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
 
     paths = [
         os.path.join(parent, name)
-        for parent, _, names in os.walk(folder, onerror=refuse)
+        for parent, _, names in os.walk(folder, onerror=report)
         for name in names
         if name.lower().endswith(".in")
     ]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rps_cp.formats.input_files import InputFile, expand_folders, read_tests, read_tests_in_file
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.pasted_match import MatchFormat
+from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.game.instance import Instance
 from rps_cp.result import Verdict
 
@@ -19,9 +20,12 @@ class NamedInstance(NamedTuple):
     answer: Verdict | None = None
 
 
-def read_inputs(path: str, strict: bool = False, warn: Warn | None = None) -> list[NamedInstance]:
+def read_inputs(
+    path: str, strict: bool = False, warn: Warn | None = None, on_bad_file: OnBadFile = refuse
+) -> list[NamedInstance]:
     """Return all the instances in a file, in standard input for "-", or under a folder."""
-    return [NamedInstance(*test) for test in read_tests(path, MatchFormat(), strict, warn)]
+    tests = read_tests(path, MatchFormat(), strict, warn, on_bad_file)
+    return [NamedInstance(*test) for test in tests]
 
 
 def read_file(

@@ -1,12 +1,11 @@
 """Open an input, and turn its bytes into text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import note_input
 from rps_cp.messages import quoted
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp949", "gb18030", "cp1252"]
@@ -17,6 +16,14 @@ _MOST_NOISE = 0.5
 _SAMPLE_BYTES = 1 << 20
 _NOT_TEXT = "this is binary data or damaged UTF-16, not text"
 
+OnBadFile = Callable[[InputError], None]
+"""Is called for a bad file in a folder. Unless it raises the error, the other files are read."""
+
+
+def refuse(error: InputError) -> NoReturn:
+    """Let one bad file stop the reading of its folder."""
+    raise error
+
 
 @contextmanager
 def open_input(path: str) -> Iterator[io.BufferedReader]:
@@ -26,7 +33,6 @@ def open_input(path: str) -> Iterator[io.BufferedReader]:
         raise InputError(f"{quoted(path)}: a file name cannot hold a NUL")
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
-            note_input(stream.fileno())
             yield stream
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}") from None

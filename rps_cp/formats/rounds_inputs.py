@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rps_cp.errors import InputError
 from rps_cp.formats.lines import Warn
-from rps_cp.formats.reading import decode, open_input
+from rps_cp.formats.reading import OnBadFile, decode, open_input, refuse
 from rps_cp.formats.rounds import Rounds, Winners, hands_of, read_if_plain, winner_of
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def read_winners(
-    path: str, strict: bool = False, warn: Warn | None = None
+    path: str, strict: bool = False, warn: Warn | None = None, on_bad_file: OnBadFile = refuse
 ) -> Sequence[tuple[str, list[str], Winners | None]]:
     """Return the name, the true winners and the stated ones of each test under a path.
 
@@ -33,20 +33,25 @@ def read_winners(
     from rps_cp.formats.input_files import read_tests
     from rps_cp.formats.pasted_rounds import RoundsFormat
 
-    return read_tests(path, RoundsFormat(winner_of), strict, warn)
+    return read_tests(path, RoundsFormat(winner_of), strict, warn, on_bad_file)
 
 
-def read_judge_rounds(path: str, warn: Warn | None = None) -> "list[NamedTest[Rounds, Winners]]":
+def read_judge_rounds(
+    path: str, warn: Warn | None = None, on_bad_file: OnBadFile = refuse
+) -> "list[NamedTest[Rounds, Winners]]":
     """Return the tests under a path with their hands. Refuse a size that the judge never gives."""
     from rps_cp.formats.input_files import NamedTest, read_tests
     from rps_cp.formats.pasted_rounds import RoundsFormat
     from rps_cp.game.judge import JUDGE_ROUNDS
 
-    tests = read_tests(path, RoundsFormat(hands_of), warn=warn)
-    for name, rounds, _ in tests:
-        if not 1 <= len(rounds) <= JUDGE_ROUNDS:
-            raise InputError(f"{name}: the judge gives 1 to {JUDGE_ROUNDS} rounds")
-    return [NamedTest(name, tuple(rounds), answer) for name, rounds, answer in tests]
+    tests = []
+    for name, rounds, answer in read_tests(path, RoundsFormat(hands_of), False, warn, on_bad_file):
+        if 1 <= len(rounds) <= JUDGE_ROUNDS:
+            tests.append(NamedTest(name, tuple(rounds), answer))
+        else:
+            error = InputError(f"{name}: the judge gives 1 to {JUDGE_ROUNDS} rounds")
+            (on_bad_file if os.path.isdir(path) else refuse)(error)
+    return tests
 
 
 def misstatement(stated: Winners | None, true: Sequence[str]) -> str:

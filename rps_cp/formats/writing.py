@@ -1,76 +1,118 @@
-"""Write files whole or not at all, and never over a file that the command has read."""
+"""Write files whole or not at all, by the one rule that every output follows.
+
+An output replaces an existing file only if that is empty, or is an earlier output of the same
+kind, and is not write-protected. Anything else is refused, unless the user forces it. A device or
+a pipe loses nothing by being written to, so it is never refused and never replaced.
+"""
 
 import os
+import re
 import stat
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from rps_cp.errors import InputError
 
 RESULTS_FORMAT = "rps-cp-results"
 GZIP = b"\x1f\x8b"
-_HEAD_BYTES = 1_000_000
-
-# The device and inode of each file read by the command that is running; None outside a command.
-_inputs: set[tuple[int, int]] | None = None
+FORCE_ADVICE = "choose another name, or add --force to replace it"
 
 
-@contextmanager
-def protecting_inputs() -> Iterator[None]:
-    """Within this block, refuse to write over any file that has been read."""
-    global _inputs
-    _inputs = set()
-    try:
-        yield
-    finally:
-        _inputs = None
+class Kind(NamedTuple):
+    """A kind of output, and a regular expression that a whole file of this kind matches.
+
+    A kind that a person might also have written has no pattern. Such a file is only known as an
+    earlier output if it holds the very bytes that are to be written.
+    """
+
+    name: str
+    pattern: bytes | None = None
 
 
-def note_input(descriptor: int) -> None:
-    """Remember an open file by its identity, since it may have many names, or none."""
-    status = os.fstat(descriptor)
-    if _inputs is not None and stat.S_ISREG(status.st_mode):
-        _inputs.add((status.st_dev, status.st_ino))
+INSTANCE = Kind("copy of this instance")
+CERTIFICATE = Kind("certificate", rb'\{"format":"rps-cp-certificate",.*\]\}\n')
+DRAT_PROOF = Kind("DRAT proof", rb"(d )?(-?[1-9]\d* )+0\n(.*\n)?0\n")
+EXPORT = Kind("export", rb"([^\n]*+\n){0,4}\S{1,4} rps-cp \S+: export .*")
 
 
-def write_file(path: str, content: str | bytes) -> None:
-    """Write bytes, or text as UTF-8. If that fails, an older file of this name is kept."""
-    refuse_overwriting(path)
-    # A device or a pipe, such as /dev/stdout, must not be replaced.
-    in_place = os.path.exists(path) and not os.path.isfile(path)
-    target = path if in_place else os.path.realpath(path)
-    draft = target if in_place else f"{target}.{os.getpid()}.part"
-    try:
-        with open(draft, "wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-        if not in_place:
-            os.replace(draft, target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
-    finally:
-        if not in_place and os.path.exists(draft):
-            os.remove(draft)
+class Output(NamedTuple):
+    """A file that is to be written. With `force`, it may replace any file."""
+
+    path: str
+    kind: Kind
+    force: bool = False
+
+    def check(self, content: str | bytes | None = None) -> None:
+        """Refuse an output that cannot or may not be written. Call this before long work."""
+        if self.path in ("", "-"):
+            raise InputError(f"this output needs a file name, not {self.path or 'an empty one'}")
+        if os.path.isdir(self.path) or not os.path.basename(self.path):
+            raise InputError(f"{self.path}: cannot write it: this is the name of a folder")
+        with naming_write_errors(self.path):
+            if _is_stream(self.path) or self._holds(content):
+                return
+            if os.path.exists(self.path) and not self.force:
+                if not self._is_empty_or_earlier_output():
+                    raise InputError(
+                        f"{self.path}: this file is there already, and is no earlier "
+                        f"{self.kind.name}; {FORCE_ADVICE}"
+                    )
+                refuse_write_protected(self.path)
+            _try_writing_in(os.path.dirname(os.path.realpath(self.path)))
+
+    def write(self, content: str | bytes) -> None:
+        """Write bytes, or text as UTF-8. If that fails, an older file of this name is kept."""
+        content = _as_bytes(content)
+        self.check(content)
+        with naming_write_errors(self.path):
+            if _is_stream(self.path):
+                _write_to_stream(self.path, content)
+            elif not self._holds(content):
+                _replace(os.path.realpath(self.path), content)
+
+    def _holds(self, content: str | bytes | None) -> bool:
+        if content is None or not os.path.exists(self.path):
+            return False
+        content = _as_bytes(content)
+        with open(self.path, "rb") as file:
+            return file.read(len(content) + 1) == content
+
+    def _is_empty_or_earlier_output(self) -> bool:
+        from mmap import ACCESS_READ, mmap  # a proof may have gigabytes
+
+        if not os.path.getsize(self.path):
+            return True
+        with open(self.path, "rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+            return bool(self.kind.pattern and re.fullmatch(self.kind.pattern, content, re.DOTALL))
 
 
-def write_new(path: str, text: str) -> None:
-    """Write a file unless it is there already; refuse if it is there with other content."""
-    refuse_other_content(path, text)
-    if not os.path.exists(path):
-        write_file(path, text)
+def refuse_write_protected(path: str) -> None:
+    """Refuse a file that is marked as read-only, although the system would let root write it."""
+    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError(f"{path}: this file is write-protected; {FORCE_ADVICE}")
 
 
-def refuse_other_content(path: str, text: str) -> None:
-    """Refuse a name that is taken, unless by a file with exactly this text."""
-    if not is_free_or_holds(path, text):
-        raise InputError(f"{path}: this file is there already, with other content")
+def refuse_same_name(paths: Iterable[str]) -> None:
+    """Refuse two outputs of one command that lead to the same file."""
+    taken = set()
+    for path in paths:
+        with naming_write_errors(path):
+            if os.path.realpath(path) in taken and not _is_stream(path):
+                raise InputError(f"{path}: another output has this name too")
+        taken.add(os.path.realpath(path))
 
 
-def is_free_or_holds(path: str, text: str) -> bool:
-    """Return whether the name is free, or is that of a file with exactly this text."""
-    if not os.path.isfile(path):
-        return not os.path.lexists(path)
-    with open(path, "rb") as file:
-        return file.read() == text.encode()
+def check_folder(path: str) -> None:
+    """Refuse an output folder that cannot be made or written to. Call this before long work."""
+    nearest = os.path.abspath(path)
+    while not os.path.lexists(nearest) and nearest != os.path.dirname(nearest):
+        nearest = os.path.dirname(nearest)
+    if not os.path.isdir(nearest):
+        raise InputError(f"{path}: this is not a folder, and cannot be made one")
+    with naming_write_errors(path):
+        _try_writing_in(nearest)
 
 
 def make_folder(path: str) -> None:
@@ -81,36 +123,67 @@ def make_folder(path: str) -> None:
         raise InputError(f"{path}: cannot make this folder: {error.strerror}") from None
 
 
-def check_folder(path: str) -> None:
-    """Refuse an output folder that is a file. A command calls this before long work."""
-    if os.path.lexists(path) and not os.path.isdir(path):
-        raise InputError(f"{path}: this is not a folder")
-
-
-def refuse_overwriting(output: str, other_outputs: Sequence[str] = ()) -> None:
-    """Refuse an output that is an input, another output, or a file of benchmark results.
-
-    `write_file` always checks this. A command may also check it before long work.
-    """
-    if output == "-":
-        raise InputError("this output needs a file name, not -")
-    status = os.stat(output) if os.path.isfile(output) else None
-    is_input = status and (status.st_dev, status.st_ino) in (_inputs or ())
-    if is_input or os.path.realpath(output) in map(os.path.realpath, other_outputs):
-        raise InputError(f"{output}: this is an input or another output; choose another name")
-    if status and _holds_results(output):
-        raise InputError(f"{output}: this holds results of bench; choose another name")
-
-
-def _holds_results(path: str) -> bool:
-    """Return whether this is a results file, in any form that `report` would read."""
-    import zlib
-
+@contextmanager
+def naming_write_errors(path: str) -> Iterator[None]:
+    """Turn a failure of the system in this block into an InputError that names the output."""
     try:
-        with open(path, "rb") as file:
-            head = file.read(_HEAD_BYTES)
-        if head.startswith(GZIP):
-            head = zlib.decompressobj(wbits=31).decompress(head, _HEAD_BYTES)
-    except (OSError, zlib.error):
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _is_stream(path: str) -> bool:
+    """Return whether this is a device, a pipe, or the file that a shell sends our output to."""
+    try:
+        mode = os.stat(path).st_mode
+    except FileNotFoundError:
         return False
-    return f'"format":"{RESULTS_FORMAT}"'.encode() in head.translate(None, b"\0 \t\r\n")
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) or _own_descriptor(path) is not None
+
+
+def _own_descriptor(path: str) -> int | None:
+    """Return the descriptor of standard output or standard error, if the path leads there."""
+    return next((each for each in (1, 2) if os.path.samestat(os.stat(path), os.fstat(each))), None)
+
+
+def _write_to_stream(path: str, content: bytes) -> None:
+    # Opened anew, /dev/stdout would empty the file that the shell is adding our output to.
+    descriptor = _own_descriptor(path)
+    sys.stdout.flush()
+    with open(descriptor or path, "wb", closefd=not descriptor) as stream:
+        stream.write(content)
+
+
+def _draft_in(folder: str) -> str:
+    return os.path.join(folder, f".rps-cp-{os.urandom(8).hex()}.part")
+
+
+def _try_writing_in(folder: str) -> None:
+    """Only trying is sure: permissions say nothing of a quota, or of what a file server allows."""
+    draft = _draft_in(folder)
+    open(draft, "xb").close()
+    os.remove(draft)
+
+
+def _replace(path: str, content: bytes) -> None:
+    draft = _draft_in(os.path.dirname(path))
+    try:
+        with open(draft, "xb") as file:
+            if os.path.exists(path):
+                _copy_permissions(os.stat(path), draft)
+            file.write(content)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)
+
+
+def _copy_permissions(old: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away
+            os.chown(path, old.st_uid, old.st_gid)
+    os.chmod(path, stat.S_IMODE(old.st_mode))

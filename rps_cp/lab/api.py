@@ -11,7 +11,7 @@ import pandas as pd
 from rps_cp.arguments import require_int, require_number, require_path, require_text, wrong_type
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import make_folder, write_new
+from rps_cp.formats.writing import INSTANCE, Output, make_folder
 from rps_cp.game.instance import Instance
 from rps_cp.lab.bench.instances import folder_beside
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark
@@ -37,6 +37,7 @@ def benchmark(
     jobs: int = 1,
     scheduler: str | None = None,
     give_up: int | None = None,
+    force: bool = False,
 ) -> pd.DataFrame:
     """Run each strategy on each instance, and append the runs to a results file.
 
@@ -57,6 +58,8 @@ def benchmark(
         scheduler: The address of a Dask scheduler, to run on its cluster.
         give_up: Once a strategy has left this many runs of a family unsolved at one K, it skips
             the rest of that family from this K on. A skipped run counts as unsolved.
+        force: Whether to replace a file that is in the way, as `--force` does. Results that can be
+            added to are kept all the same.
 
     Returns:
         The runs that were asked for, as `read_results` would give them.
@@ -80,11 +83,12 @@ def benchmark(
         require_int(jobs, "jobs"),
         None if scheduler is None else require_text(scheduler, "scheduler"),
         None if give_up is None else require_int(give_up, "give_up"),
+        force,
     )
     wanted = None
     if strategies is not None:
         wanted = [_label_or_function(each) for each in _as_list(strategies, "strategies")]
-    paths = _as_files(instances, folder_beside(output))
+    paths = _as_files(instances, folder_beside(output), force)
     records, _ = run_benchmark(paths, wanted, output, options, _warn, _no_progress_display)
     return _as_frame(records)
 
@@ -157,22 +161,27 @@ def _no_progress_display(done: int, to_go: int) -> Any:
     return nullcontext(lambda record: None)
 
 
-def _as_files(instances: object, folder: str) -> list[str]:
+def _as_files(instances: object, folder: str, force: bool) -> list[str]:
     """Return a path for each instance, after writing into `folder` each one that has none."""
     if isinstance(instances, Mapping):
         named = _as_list(instances.items(), "instances")
-        return [_write(folder, instance, require_path(name, "a name")) for name, instance in named]
+        return [
+            _write(folder, instance, force, require_path(name, "a name"))
+            for name, instance in named
+        ]
     return [
-        _write(folder, each) if isinstance(each, Instance) else require_path(each, "an instance")
+        _write(folder, each, force)
+        if isinstance(each, Instance)
+        else require_path(each, "an instance")
         for each in _as_list(instances, "instances")
     ]
 
 
-def _write(folder: str, instance: Instance, name: str = "") -> str:
+def _write(folder: str, instance: Instance, force: bool, name: str = "") -> str:
     text = format_instance(instance)
     path = os.path.join(folder, f"{name.removesuffix('.in') or text_hash(text)[:12]}.in")
     make_folder(folder)
-    write_new(path, text)
+    Output(path, INSTANCE, force).write(text)
     return path
 
 

@@ -4,8 +4,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from math import inf
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event, Thread
 from time import perf_counter
 from typing import IO, NamedTuple
@@ -71,27 +72,29 @@ def run_command(
     most_bytes: int = MOST_OUTPUT,
     limits: CommandLimits | None = None,
     may_print_more: bool = False,
+    in_empty_folder: bool = False,
 ) -> CommandOutput:
     """Run a program on the input `given`, and let it print `most_bytes`. Its children end with it.
 
     A program that prints more is stopped, unless `may_print_more` is set. Then it runs on, and only
     the end of its output is kept.
 
-    Without `limits`, it is only held to those of the job that calls this.
+    Without `limits`, it is only held to those of the job that calls this. With `in_empty_folder`,
+    it runs in a temporary folder of its own, so the paths in `arguments` must be absolute.
     """
     if not worker.is_serving:  # only a worker takes the program down if this process is killed
         with WorkerPool() as pool:
-            return pool.call(
-                run_command, arguments, given, most_bytes, limits, may_print_more, in_place=True
-            )
-    with TemporaryFile(buffering=0) as stdin:
+            job = arguments, given, most_bytes, limits, may_print_more, in_empty_folder
+            return pool.call(run_command, *job, in_place=True)
+    place = TemporaryDirectory(ignore_cleanup_errors=True) if in_empty_folder else nullcontext()
+    with place as folder, TemporaryFile(buffering=0) as stdin:
         unwritten = given.encode()
         while unwritten:  # on a full disk, a write stops short, and only the next one fails
             unwritten = unwritten[stdin.write(unwritten) :]
         stdin.seek(0)
         started, pipe = perf_counter(), subprocess.PIPE
         try:
-            process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe)
+            process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe, cwd=folder)
         except OSError as error:
             raise StrategyError(f"cannot run {arguments[0]}: {error.strerror}") from None
         stop = None if may_print_more else lambda: tree.kill(process.pid)
@@ -112,7 +115,9 @@ def run_command(
         )
 
 
-def remeasure_peak_mb(arguments: Sequence[str], given: str, limits: CommandLimits) -> float | None:
+def remeasure_peak_mb(
+    arguments: Sequence[str], given: str, limits: CommandLimits, in_empty_folder: bool = False
+) -> float | None:
     """Run a program once more, to measure a peak of memory that is below this process's own.
 
     Linux starts a child's peak at its parent's. So a shell, which is small, starts the program,
@@ -122,7 +127,8 @@ def remeasure_peak_mb(arguments: Sequence[str], given: str, limits: CommandLimit
         return None
     script = f'"$@" >/dev/null; exec "$0" -ISc "{_PRINT_CHILDRENS_PEAK}"'
     command = ["/bin/sh", "-c", script, sys.executable, *arguments]
-    kilobytes = run_command(command, given, limits=limits).printed.strip()
+    output = run_command(command, given, limits=limits, in_empty_folder=in_empty_folder)
+    kilobytes = output.printed.strip()
     return int(kilobytes) / 1024 if kilobytes.isdecimal() else None
 
 

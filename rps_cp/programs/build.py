@@ -77,7 +77,9 @@ def _build_and_keep(
     }
     used = _compile(commands or {"": [*command, *flags]}, source, path)
     main = _main_class(path, Path(out)) if is_java else ""
-    arguments = command_arguments(language.run, source=path, out=out, main=main)
+    arguments = command_arguments(
+        language.run, source=str(Path(path).absolute()), out=out, main=main
+    )
     yield folder, _with_full_path(language, arguments), used
     Event().wait()
 
@@ -97,7 +99,7 @@ def _compile(command_of_standard: dict[str, list[str]], source: str, path: str) 
 def _with_full_path(language: Language, arguments: list[str]) -> list[str]:
     if not (program := shutil.which(arguments[0])):
         raise StrategyError(f"{language.name} needs {arguments[0]}, which is not on the PATH")
-    return [program, *arguments[1:]]
+    return [os.path.abspath(program), *arguments[1:]]
 
 
 def _without_public_classes(path: str, folder: str) -> str:

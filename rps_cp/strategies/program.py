@@ -29,6 +29,7 @@ class Program(Strategy):
     """A command line. Unless it takes `any_size`, it only gets what the judge could give."""
 
     is_program = True
+    in_empty_folder = False
     standard = ""
     """The standard of the language as which its source was compiled, such as "C++17", if any."""
 
@@ -82,7 +83,12 @@ class Program(Strategy):
         The arguments are those of `run_command`.
         """
         output = run_command(
-            with_full_path(self.arguments), given, most_bytes, limits, may_print_more
+            with_full_path(self.arguments),
+            given,
+            most_bytes,
+            limits,
+            may_print_more,
+            self.in_empty_folder,
         )
         status = output.termination.status
         if status > 0 and not output.read_input and (why := why_not_started(output.errors, status)):
@@ -102,7 +108,12 @@ class Program(Strategy):
 
 
 class SourceProgram(Program):
-    """A source file. It is compiled at once, so that no run is billed for that."""
+    """A source file. It is compiled at once, so that no run is billed for that.
+
+    As on a judge, each run starts in an empty folder, where it finds and harms no file of the user.
+    """
+
+    in_empty_folder = True
 
     def __init__(self, path: str) -> None:
         super().__init__(path, [path])

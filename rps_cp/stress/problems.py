@@ -11,6 +11,7 @@ from rps_cp.events import Settings
 from rps_cp.formats.inputs import read_inputs
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.match import format_instance
+from rps_cp.formats.reading import OnBadFile
 from rps_cp.formats.rounds import Rounds, Winners, format_rounds
 from rps_cp.formats.rounds_inputs import misstatement, read_judge_rounds
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
@@ -53,7 +54,7 @@ class Problem(NamedTuple):
     words: tuple[str, ...]  # one of which is on each line of an answer
     limits: CommandLimits  # before any allowance for a language
     judge: str  # whose limits those are
-    read: Callable[[str, Warn], list[FileTest]]  # the tests under a path
+    read: Callable[[str, Warn, OnBadFile], list[FileTest]]  # the tests under a path
     text: Callable[[Any], str]
     size: Callable[[Any], str]
     answer: Callable[[Any], OutputLines]
@@ -71,10 +72,10 @@ class Problem(NamedTuple):
         return self.name
 
 
-def _read_matches(path: str, warn: Warn) -> list[FileTest]:
+def _read_matches(path: str, warn: Warn, on_bad_file: OnBadFile) -> list[FileTest]:
     return [
         FileTest(name, instance, partial(_match_misstatement, name, instance, stated))
-        for name, instance, stated in read_inputs(path, warn=warn)
+        for name, instance, stated in read_inputs(path, warn=warn, on_bad_file=on_bad_file)
     ]
 
 
@@ -108,10 +109,10 @@ def true_answer(instance: Instance, pool: WorkerPool | None = None) -> OutputLin
     return (result.verdict.digit,)
 
 
-def _read_rounds(path: str, warn: Warn) -> list[FileTest]:
+def _read_rounds(path: str, warn: Warn, on_bad_file: OnBadFile) -> list[FileTest]:
     return [
         FileTest(name, rounds, partial(_rounds_misstatement, name, rounds, stated))
-        for name, rounds, stated in read_judge_rounds(path, warn)
+        for name, rounds, stated in read_judge_rounds(path, warn, on_bad_file)
     ]
 
 

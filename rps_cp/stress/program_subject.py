@@ -99,7 +99,8 @@ class ProgramSubject(Subject):
         if findings.peak_mb > _SMALL_MB:
             return findings
         texts = {self.problem.text(t.given) for t in costliest if Fault.SLOW not in t.faults}
-        peaks = [remeasure_peak_mb(self.program.arguments, text, self.limits) for text in texts]
+        arguments, in_empty_folder = self.program.arguments, self.program.in_empty_folder
+        peaks = [remeasure_peak_mb(arguments, text, self.limits, in_empty_folder) for text in texts]
         return findings._replace(peak_mb=max(filter(None, peaks), default=findings.peak_mb))
 
     def with_causes(self, findings: Findings, has_answered: bool, run: Run) -> Findings:

@@ -49,7 +49,9 @@ class SanitizedCopy:
         if not self.is_built or self._seconds_used > _SECONDS_IN_ALL:
             return []
         command = ["env", *_OPTIONS, *self._built.arguments]
-        output = run_command(command, text, limits=_LIMITS, may_print_more=True)
+        output = run_command(
+            command, text, limits=_LIMITS, may_print_more=True, in_empty_folder=True
+        )
         how, errors = output.termination.how, output.errors
         self._seconds_used += _LIMITS.seconds if how == "time" else output.termination.cpu_seconds
         self.clean_runs += how == "finished"

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from textwrap import indent
 
-from rps_cp.formats.writing import is_free_or_holds, make_folder, write_new
+from rps_cp.errors import InputError
+from rps_cp.formats.writing import INSTANCE, Output, check_folder, make_folder
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import beyond_judge, has_judge_size
 from rps_cp.messages import plural, printable
@@ -21,12 +22,17 @@ _ADVICE = {
 }
 
 
-def save_and_describe(failure: Counterexample, problem: Problem, folder: str) -> str:
+def save_and_describe(
+    failure: Counterexample, problem: Problem, folder: str, force: bool = False
+) -> str:
     """Write NAME.in and NAME.out, and return expected against got, with the replay or reason."""
     fault, trial = failure.kind, failure.trial
     text, answer = problem.text(trial.given), "".join(f"{line}\n" for line in trial.expected)
-    path = _save(folder, fault.replace(" ", "-"), text, answer)
-    lines = [f"{fault.capitalize()} on {printable(path)}:", indent(text, "  ")]
+    try:
+        where = _save(folder, fault.replace(" ", "-"), {".in": text, ".out": answer}, force)
+    except InputError as error:
+        where = f"this input, which is not saved ({error})"
+    lines = [f"{fault.capitalize()} on {printable(where)}:", indent(text, "  ")]
     lines += [
         f"expected: {' '.join(trial.expected)}",
         f"got:      {printable(trial.faults[fault])}",
@@ -142,15 +148,22 @@ def _why(instance: Instance, trial: Trial) -> str:
     return explain_result(instance, truth, None).text
 
 
-def _save(folder: str, stem: str, text: str, answer: str) -> str:
-    """Under the first name that is free, or that already holds this very test."""
+def _save(folder: str, stem: str, text_by_ending: Mapping[str, str], force: bool) -> str:
+    """Save a test under the first name that it may take, and return the path of its input."""
+    check_folder(folder)
     make_folder(folder)
     names = (os.path.join(folder, f"{stem}-{number}") for number in count(1))
-    name = next(
-        n
-        for n in names
-        if is_free_or_holds(f"{n}.in", text) and is_free_or_holds(f"{n}.out", answer)
-    )
-    write_new(f"{name}.in", text)
-    write_new(f"{name}.out", answer)
+    name = next(each for each in names if _may_take(each, text_by_ending, force))
+    for ending, text in text_by_ending.items():
+        Output(name + ending, INSTANCE, force).write(text)
     return f"{name}.in"
+
+
+def _may_take(name: str, text_by_ending: Mapping[str, str], force: bool) -> bool:
+    try:
+        for ending, text in text_by_ending.items():
+            if os.path.lexists(name + ending):
+                Output(name + ending, INSTANCE, force).check(text)
+    except InputError:
+        return False
+    return True

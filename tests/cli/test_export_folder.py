@@ -64,7 +64,7 @@ def test_a_model_that_fails_on_one_instance_exports_the_others():
     assert "a.in: ./mine.py: line 6: ZeroDivisionError" in err
 
 
-def test_nothing_in_the_folder_is_overwritten():
+def test_a_file_in_the_folder_that_is_no_export_is_kept():
     save("out/a.cnf", "mine")
     status, files, err = export(save("a.in", FIRST), save("b.in", SECOND))
     assert (status, files, Path("out/a.cnf").read_text()) == (2, ["a.cnf", "b.cnf"], "mine")

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rps_cp.cli.display import print_standings, progress, warn
-from rps_cp.cli.exit_status import FAILURE, OK, print_error
-from rps_cp.cli.parsing import STRATEGY_HELP, positive_int, positive_number
+from rps_cp.cli.exit_status import FAILURE, OK, BadInputs, most_severe, print_error
+from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_int, positive_number
 from rps_cp.lab.bench.cluster import ClusterError
 from rps_cp.lab.bench.instances import STARTER_SECONDS
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark
@@ -45,16 +45,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--jobs", type=positive_int, default=1, metavar="J", help="runs at a time (default: 1)")
     add("--give-up", type=positive_int, metavar="U", help="leave a family at a K with U unsolved")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--force", action="store_true", help=FORCE_HELP)
 
 
 def main(args: Namespace) -> int:
     seconds = args.time_limit or (DEFAULT_SECONDS if args.paths else STARTER_SECONDS)
     options = BenchOptions(
-        seconds, args.memory_limit, args.repeat, args.jobs, args.scheduler, args.give_up
+        seconds, args.memory_limit, args.repeat, args.jobs, args.scheduler, args.give_up, args.force
     )
+    bad_inputs = BadInputs()
     try:
         records, killed = run_benchmark(
-            args.paths, args.strategy, args.output, options, warn, _progress
+            args.paths, args.strategy, args.output, options, warn, _progress, bad_inputs.report
         )
     except ClusterError as error:
         return print_error(f"the cluster failed ({error}); the same command resumes", FAILURE)
@@ -62,7 +64,7 @@ def main(args: Namespace) -> int:
     if killed:
         lost = f"runs lost at every try, to a kill from outside or a failing machine: {killed}"
         return print_error(f"{lost}; the same command tries again", status or FAILURE)
-    return status
+    return most_severe([status, bad_inputs.status])
 
 
 @contextmanager

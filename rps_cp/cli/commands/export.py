@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 
 from rps_cp import __version__
-from rps_cp.cli.exit_status import BAD_INPUT, FAILURE, LIMIT, OK, most_severe, print_error
-from rps_cp.cli.parsing import STRATEGY_HELP
+from rps_cp.cli.exit_status import FAILURE, LIMIT, OK, BadInputs, most_severe, print_error
+from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP
 from rps_cp.errors import InputError, RunFailedError, StrategyError, TooLargeError
 from rps_cp.formats.export_folder import ExportFolder, names_a_folder
 from rps_cp.formats.export_formats import ending_of_format
 from rps_cp.formats.input_files import InputFile, expand_folders
 from rps_cp.formats.inputs import NamedInstance, read_file
 from rps_cp.formats.match import read_instance
-from rps_cp.formats.writing import refuse_overwriting, write_file
+from rps_cp.formats.writing import EXPORT, Output
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
 from rps_cp.process.failures import is_out_of_memory
@@ -42,21 +42,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-s", "--strategy", default=DEFAULT, help=STRATEGY_HELP)
     add("-o", "--output", required=True, metavar="OUT", help="- is standard output")
     add("--format", metavar="ENDING", help="of the files in a folder (default: the model's usual)")
+    add("--force", action="store_true", help=FORCE_HELP)
 
 
 def main(args: Namespace) -> int:
     file, *others = args.files
     if others or (file != "-" and os.path.isdir(file)) or names_a_folder(args.output):
-        return _write_folder(args.files, args.strategy, args.output, args.format)
+        return _write_folder(args.files, args.strategy, args.output, args.format, args.force)
     if args.format is not None:
         raise InputError("--format is for a folder; for one file, the ending of OUT chooses it")
-    return _write_one_file(file, args.strategy, args.output)
+    return _write_one_file(file, args.strategy, args.output, args.force)
 
 
-def _write_one_file(file: str, label: str, output: str) -> int:
+def _write_one_file(file: str, label: str, output: str, force: bool) -> int:
     instance, strategy = _read_one_instance(file), _strategy_for(label, output)
     if output != "-":
-        refuse_overwriting(output)
+        Output(output, EXPORT, force).check()
     try:
         text = _export(strategy, instance, output, f"{file} -s {label}").text
     except TooLargeError as error:
@@ -66,15 +67,18 @@ def _write_one_file(file: str, label: str, output: str) -> int:
     if output == "-":
         sys.stdout.write(text)
     else:
-        write_file(output, text)
+        Output(output, EXPORT, force).write(text)
     return OK
 
 
-def _write_folder(paths: Sequence[str], label: str, output: str, format_name: str | None) -> int:
+def _write_folder(
+    paths: Sequence[str], label: str, output: str, format_name: str | None, force: bool
+) -> int:
     """Export all that can be. Each instance that cannot gets a line, and sets the exit status."""
     wanted = "" if format_name is None else ending_of_format(format_name)
-    folder, strategy, statuses = ExportFolder(output, paths), _strategy_for(label, wanted), [OK]
-    for file, (name, instance, _) in _read_all(paths, statuses):
+    folder, strategy = ExportFolder(output, paths, force), _strategy_for(label, wanted)
+    statuses, bad_inputs = [], BadInputs()
+    for file, (name, instance, _) in _read_all(paths, bad_inputs):
         try:
             ending, text = _export(strategy, instance, wanted, printable(f"{name} -s {label}"))
             if wanted not in ("", ending):
@@ -85,12 +89,12 @@ def _write_folder(paths: Sequence[str], label: str, output: str, format_name: st
         except StrategyError:  # every other instance would meet it too
             raise
         except InputError as error:
-            statuses.append(print_error(error, BAD_INPUT))
+            bad_inputs.report(error)
         except TooLargeError as error:
             statuses.append(print_error(f"{name}: {label}: too large: {error}", LIMIT))
         except RunFailedError as error:
             statuses.append(print_error(f"{name}: {error}", FAILURE))
-    return most_severe(statuses)
+    return most_severe([*statuses, bad_inputs.status])
 
 
 def _read_one_instance(file: str) -> Instance:
@@ -107,20 +111,20 @@ def _read_one_instance(file: str) -> Instance:
         raise
 
 
-def _read_all(paths: Sequence[str], statuses: list[int]) -> Iterator[tuple[str, NamedInstance]]:
-    """Yield each instance with its file. Bad input is reported, and adds to `statuses`."""
+def _read_all(paths: Sequence[str], bad_inputs: BadInputs) -> Iterator[tuple[str, NamedInstance]]:
+    """Yield each instance with its file. Bad input is reported, and passed over."""
     files: dict[str, str] = {}  # by their full paths, so that one that is named twice counts once
     for path in paths:
         try:
-            for found in expand_folders([path]):
+            for found in expand_folders([path], on_bad_file=bad_inputs.report):
                 files.setdefault(os.path.abspath(found.path), found.path)
         except InputError as error:
-            statuses.append(print_error(error, BAD_INPUT))
+            bad_inputs.report(error)
     for file in files.values():
         try:
             instances = read_file(InputFile(file), warn=print_error)
         except InputError as error:
-            statuses.append(print_error(error, BAD_INPUT))
+            bad_inputs.report(error)
         else:
             yield from ((file, named) for named in instances)
 

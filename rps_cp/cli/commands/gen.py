@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from rps_cp.cli.exit_status import OK
-from rps_cp.cli.parsing import positive_int
+from rps_cp.cli.parsing import FORCE_HELP, positive_int
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
 from rps_cp.lab.families.catalogue import find_family
@@ -33,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--count", type=positive_int, metavar="C", help="seeds for each size")
     add("--suite", metavar="NAME", help="write this suite instead of a FAMILY: standard")
     add("-o", "--output", metavar="DIR", help="the folder to write to")
+    add("--force", action="store_true", help=FORCE_HELP)
 
 
 def main(args: Namespace) -> int:
@@ -54,7 +55,7 @@ def _write_families(args: Namespace) -> None:
     first_seed, count = args.seed or 0, args.count or 1
     if args.output:
         seeds = range(first_seed, first_seed + count)
-        for path in write_sweep(args.output, families, args.k, hands, seeds):
+        for path in write_sweep(args.output, families, args.k, hands, seeds, args.force):
             print(path)
     elif len(families) * len(args.k) * len(hands) * count > 1:
         raise InputError("several instances need a folder: add -o DIR")
@@ -75,7 +76,7 @@ def _write_suite(args: Namespace) -> None:
         raise InputError(f"a suite has fixed instances, so --suite takes no {' or '.join(given)}")
     if not args.output:
         raise InputError("a suite needs a folder: add -o DIR")
-    for path in write_named_suite(args.suite, args.output):
+    for path in write_named_suite(args.suite, args.output, args.force):
         print(path)
 
 

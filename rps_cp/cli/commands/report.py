@@ -5,10 +5,21 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 
 from rps_cp.cli.display import print_standings, warn
-from rps_cp.cli.parsing import positive_int, positive_number
+from rps_cp.cli.exit_status import BAD_INPUT, OK, most_severe, print_error
+from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import check_folder, make_folder, refuse_overwriting, write_file
-from rps_cp.lab.report.documents import as_csv, as_html, as_latex, as_markdown
+from rps_cp.formats.writing import Output, check_folder, make_folder, refuse_same_name
+from rps_cp.lab.report.documents import (
+    CSV,
+    FIGURES,
+    HTML,
+    LATEX,
+    MARKDOWN,
+    as_csv,
+    as_html,
+    as_latex,
+    as_markdown,
+)
 from rps_cp.lab.report.labels import with_names
 from rps_cp.lab.report.standings import Standings, standings
 from rps_cp.lab.report.tables import TABLE_NAMES, tables
@@ -54,16 +65,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="call it so in every table and figure",
     )
     add("--pair", nargs=2, default=[], metavar=("A", "B"), help="head to head (default: the best)")
+    add("--force", action="store_true", help=FORCE_HELP)
 
 
 def main(args: Namespace) -> int:
     _check_flags(args)
     if not (records := read_files(args.files, warn)):
         raise InputError(f"{', '.join(args.files)}: no results yet")
-    taken: list[str] = []
-    for output in filter(None, (args.csv, args.latex, args.markdown, args.output)):
-        refuse_overwriting(output, taken)
-        taken.append(output)
+    paths = {CSV: args.csv, LATEX: args.latex, MARKDOWN: args.markdown, HTML: args.output}
+    outputs = {
+        kind: Output(path, kind, args.force) for kind, path in paths.items() if path is not None
+    }
+    for output in outputs.values():
+        output.check()
+    refuse_same_name(filter(None, [*paths.values(), args.figures]))
     if args.figures:
         check_folder(args.figures)
     ranked = with_names(standings(records, args.strategy, args.family, args.k), args.name, records)
@@ -73,15 +88,23 @@ def main(args: Namespace) -> int:
     baseline = None if args.baseline is None else ranked.competitor(args.baseline)
     # Making the tables comes before any writing, as it refuses a table that there cannot be.
     compact = tables(ranked, args.table, baseline, compact=True)
+    contents: dict[Output, str | bytes] = {}
     if args.csv:
-        write_file(args.csv, as_csv(ranked, for_excel=args.excel))
+        contents[outputs[CSV]] = as_csv(ranked, for_excel=args.excel)
     if args.latex:
-        write_file(args.latex, as_latex(ranked, compact))
+        contents[outputs[LATEX]] = as_latex(ranked, compact)
     if args.markdown:
-        write_file(args.markdown, as_markdown(ranked, compact))
+        contents[outputs[MARKDOWN]] = as_markdown(ranked, compact)
     if args.output or args.figures:
-        _draw(ranked, pair, baseline, args)
-    return print_standings(ranked, args.table, baseline)
+        contents |= _draw(ranked, pair, baseline, args)
+    refuse_same_name(output.path for output in contents)
+    status = OK
+    for output, content in contents.items():
+        try:
+            output.write(content)
+        except InputError as error:
+            status = print_error(error, BAD_INPUT)
+    return most_severe([status, print_standings(ranked, args.table, baseline)])
 
 
 def _sizes(text: str) -> list[int]:
@@ -100,18 +123,26 @@ def _check_flags(args: Namespace) -> None:
         )
 
 
-def _draw(ranked: Standings, pair: list[str], baseline: str | None, args: Namespace) -> None:
+def _draw(
+    ranked: Standings, pair: list[str], baseline: str | None, args: Namespace
+) -> dict[Output, str | bytes]:
+    """Return the page and the figures. Which figures there are only shows as they are drawn."""
     from rps_cp.lab.report.plots import figures, panel_figures
     from rps_cp.lab.report.style import render
 
     drawn = figures(ranked, pair)
     svgs = {name: render(figure, "svg") for name, figure in drawn.items()}
+    contents: dict[Output, str | bytes] = {}
     if args.output:
-        write_file(args.output, as_html(ranked, tables(ranked, args.table, baseline), svgs))
+        page = as_html(ranked, tables(ranked, args.table, baseline), svgs)
+        contents[Output(args.output, HTML, args.force)] = page
     if args.figures:
         make_folder(args.figures)
         panels = panel_figures(ranked, pair, args.figure_width or _COLUMN_INCHES)
         for name, figure in chain(drawn.items(), panels):
-            path = os.path.join(args.figures, name)
-            write_file(f"{path}.svg", svgs.get(name) or render(figure, "svg"))
-            write_file(f"{path}.pdf", render(figure, "pdf"))
+            for ending, kind in FIGURES.items():
+                output = Output(os.path.join(args.figures, f"{name}.{ending}"), kind, args.force)
+                output.check()
+                is_rendered = ending == "svg" and name in svgs
+                contents[output] = svgs[name] if is_rendered else render(figure, ending)
+    return contents

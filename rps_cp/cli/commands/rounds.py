@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rps_cp.cli.exit_status import BAD_INPUT, DISAGREEMENT, OK, most_severe, print_error
+from rps_cp.cli.exit_status import DISAGREEMENT, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError
 from rps_cp.formats.rounds_inputs import misstatement, read_winners
 from rps_cp.messages import printable
@@ -21,19 +21,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    paths, statuses = args.files or ["-"], [OK]
+    paths, statuses, bad_inputs = args.files or ["-"], [], BadInputs()
     for path in paths:
         try:
-            tests = read_winners(path, args.strict, warn=print_error)
+            tests = read_winners(path, args.strict, print_error, bad_inputs.report)
         except InputError as error:
-            statuses.append(print_error(error, BAD_INPUT))
+            bad_inputs.report(error)
             continue
         for name, winners, stated in tests:
             prefix = "" if [name] == paths else f"{printable(name)}: "
             _print_winners(winners, prefix)
             if remark := misstatement(stated, winners):
                 statuses.append(print_error(prefix + remark, DISAGREEMENT))
-    return most_severe(statuses)
+    return most_severe([*statuses, bad_inputs.status])
 
 
 def _print_winners(winners: list[str], prefix: str) -> None:

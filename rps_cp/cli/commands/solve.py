@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from rps_cp.answering.steps import Answer, Request, answer_instance
 from rps_cp.cli.answer_printer import AnswerPrinter
-from rps_cp.cli.exit_status import BAD_INPUT, most_severe, print_error
-from rps_cp.cli.parsing import STRATEGY_HELP, positive_number
+from rps_cp.cli.exit_status import BAD_INPUT, OK, BadInputs, most_severe, print_error
+from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
 from rps_cp.cli.status_line import with_elapsed_time
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.formats.inputs import read_inputs
-from rps_cp.formats.writing import refuse_overwriting, write_file
+from rps_cp.formats.writing import CERTIFICATE, DRAT_PROOF, Output
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.result import Verdict
@@ -45,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="print every winning play, one a line")
     add("--shortest", action="store_true", help="also print a winning play with the fewest games")
     add("--proof", metavar="OUT", help="write a certificate of a 0 (with -s cnf: a DRAT proof)")
+    add("--force", action="store_true", help=FORCE_HELP)
     add("--log", action="store_true", help="show the engine's log on standard error")
     add("--time-limit", type=positive_number, metavar="S", help="seconds for each instance")
     add("--strict", action="store_true", help="accept only what the judge could give")
@@ -53,19 +54,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     _let_ctrl_c_kill()
     request, paths = _request(args), args.files or ["-"]
-    statuses, stdout, pool = [], sys.stdout, None
+    proof = None if args.proof is None else _proof_output(args.proof, request, args.force)
+    statuses, bad_inputs, stdout, pool = [], BadInputs(), sys.stdout, None
     with ExitStack() as cleanup:
         cleanup.enter_context(redirect_stdout(sys.stderr))  # what a model prints is no answer
         for path in paths:
             try:
-                inputs = read_inputs(path, args.strict, warn=print_error)
+                inputs = read_inputs(path, args.strict, print_error, bad_inputs.report)
             except InputError as error:
-                statuses.append(print_error(error, BAD_INPUT))
+                bad_inputs.report(error)
                 continue
-            if args.proof:
-                if len(paths) * len(inputs) > 1:
-                    raise InputError("--proof writes one file, so give one FILE with one instance")
-                refuse_overwriting(args.proof)
+            if proof and len(paths) * len(inputs) > 1:
+                raise InputError("--proof writes one file, so give one FILE with one instance")
             for named in inputs:
                 if not pool and _needs_pool(named.instance, request):
                     from rps_cp.process.pool import WorkerPool
@@ -73,14 +73,12 @@ def main(args: Namespace) -> int:
                     pool = cleanup.enter_context(WorkerPool())
                 show_name = [named.name] != paths
                 printer = AnswerPrinter(stdout, named, show_name, args.json, args.all)
-                statuses.append(_solve(named.instance, request, pool, printer, args.proof))
-    return most_severe(statuses)
+                statuses.append(_solve(named.instance, request, pool, printer, proof))
+    return most_severe([*statuses, bad_inputs.status])
 
 
 def _request(args: Namespace) -> Request:
     strategy = None if args.strategy is None else find_strategy(args.strategy)
-    if args.proof == "":
-        raise InputError("--proof needs a file name")
     if args.all and args.explain:
         raise InputError("--all and --explain do not go together; `rps-cp replay` shows any play")
     if args.all and args.shortest:
@@ -89,12 +87,29 @@ def _request(args: Namespace) -> Request:
     return Request(strategy, settings, args.check, args.explain, args.shortest)
 
 
+def _proof_output(path: str, request: Request, force: bool) -> Output:
+    """Return where the proof goes, or refuse that name. Only a search writes a certificate."""
+    if not (request.strategy and request.strategy.path):
+        output = Output(path, CERTIFICATE, force)
+        output.check()
+        return output
+    if path.lower().endswith(".json"):
+        raise InputError(
+            f"{path}: a .json file is for a certificate, which {request.strategy.label} does not "
+            "write; use -s matching for that, or a name such as no.drat for a DRAT proof"
+        )
+    output = Output(path, DRAT_PROOF, force)
+    # The shortest proof looks just like an answer file, so only the same proof may take its place.
+    output.check("0\n")
+    return output
+
+
 def _solve(
     instance: Instance,
     request: Request,
     pool: "WorkerPool | None",
     printer: AnswerPrinter,
-    proof_path: str | None,
+    proof: Output | None,
 ) -> int:
     """Answer one instance, print the answer, and return the exit status."""
     items = answer_instance(instance, request, pool)
@@ -104,12 +119,16 @@ def _solve(
                 answer = item
             else:
                 printer.print_play(item)
-    if proof_path and answer.result.proof is not None and not answer.fault:
-        write_file(proof_path, answer.result.proof)
+    status = OK
+    if proof and answer.result.proof is not None and not answer.fault:
+        try:
+            proof.write(answer.result.proof)
+        except InputError as error:
+            status = print_error(error, BAD_INPUT)
     printer.print_answer(answer)
-    if proof_path and answer.result.verdict is Verdict.YES:
-        print_error(f"the answer is 1, so there is no proof to write to {proof_path}")
-    return printer.print_remark(answer)
+    if proof and answer.result.verdict is Verdict.YES:
+        print_error(f"the answer is 1, so there is no proof to write to {proof.path}")
+    return most_severe([status, printer.print_remark(answer)])
 
 
 def _needs_pool(instance: Instance, request: Request) -> bool:

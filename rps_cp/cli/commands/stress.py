@@ -1,13 +1,21 @@
 """Find a small input on which a solution or a model is wrong, and give a judge's verdict."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from rps_cp.cli.exit_status import DISAGREEMENT, FAILURE, LIMIT, OK, print_error
-from rps_cp.cli.parsing import positive_int, positive_number
+from rps_cp.cli.exit_status import (
+    DISAGREEMENT,
+    FAILURE,
+    LIMIT,
+    BadInputs,
+    print_error,
+)
+from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
 from rps_cp.cli.status_line import show_status
 from rps_cp.errors import InputError, RunFailedError
+from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.formats.writing import check_folder
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
@@ -40,15 +48,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     seconds = "CPU seconds a run (default: 2, or 1 for rounds, and an allowance for the language)"
     add("--time-limit", type=positive_number, metavar="S", help=seconds)
     add("-o", "--output", default="counterexamples", metavar="DIR", help="default: %(default)s")
+    add("--force", action="store_true", help=FORCE_HELP)
 
 
 def main(args: Namespace) -> int:
     if not args.runs and not args.files:
         raise InputError("--runs 0 runs only your own tests, so give a FILE")
-    check_folder(args.output)
+    if args.runs:
+        check_folder(args.output)
     strategy = find_strategy(args.strategy)
     problem = ROUNDS if args.rounds else MATCH
-    own, misstated = _own_tests(args.files, problem, strategy)
+    bad_inputs = BadInputs()
+    own, misstated = _own_tests(args.files, problem, strategy, bad_inputs.report)
     try:
         findings = stress_test(
             strategy,
@@ -67,7 +78,7 @@ def main(args: Namespace) -> int:
     if causes := describe_causes(findings):
         print("", *causes, sep="\n")
     print(f"\n{wording.describe_verdict(findings, problem)}")
-    return DISAGREEMENT if findings.faults or misstated else OK
+    return DISAGREEMENT if findings.faults or misstated else bad_inputs.status
 
 
 def _count(text: str) -> int:
@@ -75,13 +86,18 @@ def _count(text: str) -> int:
 
 
 def _own_tests(
-    paths: list[str], problem: Problem, strategy: Strategy
+    paths: list[str], problem: Problem, strategy: Strategy, on_bad_file: OnBadFile
 ) -> tuple[list[tuple[str, Input]], list[str]]:
     """Return the named inputs, and a line for each whose stated answer is not the true one."""
-    tests = [test for path in paths for test in problem.read(path, print_error)]
-    for name, given, _ in tests:
-        if isinstance(given, Instance):
-            refuse_beyond_judge(strategy, name, given)
+    tests = []
+    for path in paths:
+        for test in problem.read(path, print_error, on_bad_file):
+            try:
+                if isinstance(test.given, Instance):
+                    refuse_beyond_judge(strategy, test.name, test.given)
+                tests.append(test)
+            except InputError as error:
+                (on_bad_file if os.path.isdir(path) else refuse)(error)
     misstated = [remark for test in tests if (remark := test.misstatement())]
     return [(name, given) for name, given, _ in tests], misstated
 
@@ -103,5 +119,5 @@ def _print_progress(
         case OwnTest(name, trial) if not args.runs or trial.is_declined:
             print(wording.describe_own_test(name, trial), flush=True)
         case Counterexample():
-            text = wording.save_and_describe(progress, problem, args.output)
+            text = wording.save_and_describe(progress, problem, args.output, args.force)
             print(f"\n{text}", flush=True)

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rps_cp.errors import InputError
 from rps_cp.formats.inputs import InputFile, expand_folders, read_file
 from rps_cp.formats.match import format_instance
+from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.lab.families.catalogue import find_family
 from rps_cp.lab.families.file_names import family_in_name
 from rps_cp.lab.families.sweeps import write_sweep
@@ -25,13 +27,18 @@ class InstanceText(NamedTuple):
     info: InstanceInfo
 
 
-def read_instances(paths: Sequence[str], warn: Warn) -> list[InstanceText]:
+def read_instances(
+    paths: Sequence[str], warn: Warn, on_bad_file: OnBadFile = refuse
+) -> list[InstanceText]:
     """Read these files, and the `.in` files under these folders. A copy is left out."""
-    files = expand_folders(paths, always_with_answers=True)
+    files = expand_folders(paths, always_with_answers=True, on_bad_file=on_bad_file)
     copies = defaultdict(list)
     for file in {os.path.abspath(file.path): file for file in files}.values():
-        for each in _read(file._replace(path=str(Path(file.path)))):
-            copies[each.info.key, each.info.expected].append(each)
+        try:
+            for each in _read(file._replace(path=str(Path(file.path)))):
+                copies[each.info.key, each.info.expected].append(each)
+        except InputError as error:
+            (refuse if file.path in paths else on_bad_file)(error)
     if duplicates := [[each.info.instance for each in own] for own in copies.values() if own[1:]]:
         warn(duplicates_warning(duplicates))
     return [own[0] for own in copies.values()]
@@ -42,10 +49,11 @@ def folder_beside(output: str) -> str:
     return f"{os.path.splitext(output)[0]}-instances"
 
 
-def write_starter_sweep(folder: str) -> list[str]:
+def write_starter_sweep(folder: str, force: bool = False) -> list[str]:
     """Write the starter sweep, the smallest first, and return the paths."""
     families = list(map(find_family, STARTER_FAMILIES))
-    return [path for wins in STARTER_WINS for path in write_sweep(folder, families, [wins])]
+    sweeps = (write_sweep(folder, families, [wins], force=force) for wins in STARTER_WINS)
+    return [path for sweep in sweeps for path in sweep]
 
 
 def _read(file: InputFile) -> Iterator[InstanceText]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rps_cp.arguments import require_positive
 from rps_cp.errors import InputError
+from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.give_up import GiveUp
 from rps_cp.lab.bench.instances import (
@@ -40,6 +41,7 @@ class BenchOptions(NamedTuple):
     jobs: int = 1
     scheduler: str | None = None
     give_up: int | None = None
+    force: bool = False
 
     def check(self) -> None:
         """Refuse a number that is out of range."""
@@ -58,20 +60,23 @@ def run_benchmark(
     options: BenchOptions,
     warn: Warn,
     progress: ProgressDisplay,
+    on_bad_file: OnBadFile = refuse,
 ) -> tuple[list[Record], int]:
     """Return the records of all runs asked for, old or new, and the number lost to the machine.
 
     Without paths it runs the starter sweep, and with no strategies `wanted` the built-in ones.
     """
     options.check()
-    instances = read_instances(paths, warn)
+    instances = read_instances(paths, warn, on_bad_file)
+    if paths and not instances:
+        raise InputError("none of the files holds an instance")
     with closing(_executor(options, warn)) as executor:
         strategies = load_strategies(wanted, executor, warn)
         if warning := _overbooking_warning(options, [each[0] for each in strategies.values()]):
             warn(warning)
-        with appending(output, warn) as (stored, append):
+        with appending(output, warn, options.force) as (stored, append):
             instances = instances or read_instances(
-                write_starter_sweep(folder_beside(output)), warn
+                write_starter_sweep(folder_beside(output), options.force), warn
             )
             records, tasks = _plan(instances, strategies, options, stored)
             give_up = GiveUp(options.give_up, tasks)

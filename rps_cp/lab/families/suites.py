@@ -12,20 +12,20 @@ from typing import Any
 
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import check_folder, make_folder, refuse_other_content, write_new
+from rps_cp.formats.writing import Kind, Output, check_folder, make_folder
 from rps_cp.lab.families.catalogue import generate
 from rps_cp.messages import quoted, suggestion
 from rps_cp.result import Verdict
 
 MANIFESTS = {"standard": Path(__file__).with_name("standard-suite.json")}
 MANIFEST_NAME = "manifest.json"
+_SUITE_FILE = Kind("copy of this file of the suite")
 
 
-def write_named_suite(name: str, folder: str) -> list[str]:
+def write_named_suite(name: str, folder: str, force: bool = False) -> list[str]:
     """Write a suite's instances, answer files and manifest, and return the instances' paths.
 
-    Nothing is written unless every instance has its hash, and every name is free or already
-    holds the same bytes.
+    Nothing is written unless every instance has its hash, and every file may be written.
     """
     if name not in MANIFESTS:
         hint, known = suggestion(name, list(MANIFESTS)), ", ".join(MANIFESTS)
@@ -38,11 +38,11 @@ def write_named_suite(name: str, folder: str) -> list[str]:
         if entry["answer"]:
             texts[f"{stem}.out"] = f"{Verdict(entry['answer']).digit}\n"
     texts[os.path.join(folder, MANIFEST_NAME)] = manifest
-    for path, text in texts.items():
-        refuse_other_content(path, text)
     make_folder(folder)
     for path, text in texts.items():
-        write_new(path, text)
+        Output(path, _SUITE_FILE, force).check(text)
+    for path, text in texts.items():
+        Output(path, _SUITE_FILE, force).write(text)
     return [path for path in texts if path.endswith(".in")]
 
 

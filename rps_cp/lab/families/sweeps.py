@@ -6,7 +6,7 @@ from itertools import product
 
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import make_folder, write_new
+from rps_cp.formats.writing import INSTANCE, Output, check_folder, make_folder
 from rps_cp.lab.families.catalogue import Family
 from rps_cp.lab.families.file_names import file_name
 
@@ -19,19 +19,25 @@ def write_sweep(
     wins: Sequence[int],
     hands: Sequence[int | None] = (None,),
     seeds: range = range(1),
+    force: bool = False,
 ) -> Iterator[str]:
-    """Write each instance, and yield its path. An impossible size is refused before any writing."""
+    """Write each instance, and yield its path. A bad size or name is refused before any writing."""
     count = len(families) * len(wins) * len(hands) * (seeds.stop - seeds.start)
     if count > MOST_INSTANCES:
         raise InputError(f"a sweep has at most {MOST_INSTANCES:,} instances, not {count:,}")
+    check_folder(folder)
     # Making the first instance of each size tries that size, and shows which sizes are the same.
     distinct = {
         file_name(family, family.instance(k, n, seeds[0]), seeds[0]): (family, k, n)
         for family, k, n in product(families, wins, hands)
     }
+    for (first_name, (family, k, n)), seed in product(distinct.items(), seeds):
+        path = os.path.join(folder, f"{first_name.removesuffix(f'{seeds[0]}.in')}{seed}.in")
+        if os.path.lexists(path):
+            Output(path, INSTANCE, force).check(format_instance(family.instance(k, n, seed)))
     make_folder(folder)
     for (family, k, n), seed in product(distinct.values(), seeds):
         instance = family.instance(k, n, seed)
         path = os.path.join(folder, file_name(family, instance, seed))
-        write_new(path, format_instance(instance))
+        Output(path, INSTANCE, force).write(format_instance(instance))
         yield path

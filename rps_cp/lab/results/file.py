@@ -17,7 +17,13 @@ from rps_cp.errors import InputError
 from rps_cp.formats.bounded_json import BLANK, JsonError, next_value, skip_blanks
 from rps_cp.formats.lines import error_at
 from rps_cp.formats.reading import decode, open_input
-from rps_cp.formats.writing import GZIP, RESULTS_FORMAT
+from rps_cp.formats.writing import (
+    FORCE_ADVICE,
+    GZIP,
+    RESULTS_FORMAT,
+    naming_write_errors,
+    refuse_write_protected,
+)
 from rps_cp.lab.results.old_skips import with_inferred_skips
 from rps_cp.lab.results.records import Record, Warn
 from rps_cp.lab.results.schema import NOT_A_RECORD
@@ -54,19 +60,31 @@ def read_records(path: str, warn: Warn) -> list[Record]:
 
 
 @contextmanager
-def appending(path: str, warn: Warn) -> Iterator[tuple[list[Record], Callable[[Record], None]]]:
-    """Give the records so far, and a function that adds one. Any other kind of file is refused."""
+def appending(
+    path: str, warn: Warn, force: bool = False
+) -> Iterator[tuple[list[Record], Callable[[Record], None]]]:
+    """Give the records so far, and a function that adds one.
+
+    Any other kind of file is refused, or is emptied if the user forces that.
+    """
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError(f"{path}: results need a regular file")
-    with _writing(path):
+    if not force:
+        refuse_write_protected(path)
+    with naming_write_errors(path):
         file = open(path, "a+b", buffering=0)  # noqa: SIM115 (only our own errors get its name)
     with file:
         _lock(path, file)
-        with open_input(path) as stream:
-            if stream.peek(2).startswith(GZIP) or (text := decode(stream)).encoding != "utf_8":
-                raise InputError("bench only appends to plain UTF-8; unpack it, or save it as that")
-            records, torn = _parse(text)
-        with _writing(path):
+        try:
+            records, torn = _read_appendable(path)
+        except InputError as error:
+            if not force:
+                is_other_kind = str(error).endswith(f"line 1: {NOT_A_RECORD}")
+                raise InputError(f"{error}{f'; {FORCE_ADVICE}' * is_other_kind}") from None
+            records, torn = [], ""
+            with naming_write_errors(path):
+                file.truncate(0)
+        with naming_write_errors(path):
             end = file.seek(-len(torn.encode(errors="surrogateescape")), os.SEEK_END)
             if torn:
                 file.truncate(end)
@@ -77,12 +95,19 @@ def appending(path: str, warn: Warn) -> Iterator[tuple[list[Record], Callable[[R
 
         def append(record: Record) -> None:
             line = json.dumps(record.as_dict()).encode() + b"\n"
-            with _writing(path):
+            with naming_write_errors(path):
                 while line:
                     line = line[file.write(line) :]
                 os.fsync(file.fileno())
 
         yield records, append
+
+
+def _read_appendable(path: str) -> _FileContent:
+    with open_input(path) as stream:
+        if stream.peek(2).startswith(GZIP) or (text := decode(stream)).encoding != "utf_8":
+            raise InputError("bench only appends to plain UTF-8; unpack it, or save it as that")
+        return _parse(text)
 
 
 def _parse(text: io.TextIOWrapper) -> _FileContent:
@@ -135,14 +160,6 @@ def _read_into_memory(pipe: BinaryIO) -> BinaryIO:
     if len(content) > LONGEST_PIPE:
         raise InputError(f"more than {LONGEST_PIPE:,} bytes from a pipe; save them as a file")
     return io.BufferedReader(io.BytesIO(content))
-
-
-@contextmanager
-def _writing(path: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
 
 
 def _lock(path: str, file: BinaryIO) -> None:

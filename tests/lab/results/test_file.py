@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import InputError
+from rps_cp.formats.writing import FORCE_ADVICE
 from rps_cp.lab.results.file import appending, read_records
 
 from support import COMMAND, HARDEST, cli, posix_only, save
@@ -48,7 +49,8 @@ def refusal(content):
     with pytest.raises(InputError) as error:
         add_one()
     assert Path(PATH).read_bytes() == before
-    assert cli("report", PATH)[::2] == (2, f"rps-cp: {error.value}\n")
+    message = str(error.value).removesuffix(f"; {FORCE_ADVICE}")
+    assert cli("report", PATH)[::2] == (2, f"rps-cp: {message}\n")
     return str(error.value)
 
 
@@ -79,7 +81,7 @@ def test_another_encoding_is_read_and_never_written_to(content):
 )
 def test_no_output_overwrites_results_in_any_form(content):
     before = Path(save("other", content)).read_bytes()
-    assert "holds results" in cli("report", STORED, "--csv", "other")[2]
+    assert "there already" in cli("report", STORED, "--csv", "other")[2]
     assert Path("other").read_bytes() == before
 
 
