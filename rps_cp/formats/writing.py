@@ -33,8 +33,13 @@ class Kind(NamedTuple):
 
 INSTANCE = Kind("copy of this instance")
 CERTIFICATE = Kind("certificate", rb'\{"format":"rps-cp-certificate",.*\]\}\n')
-DRAT_PROOF = Kind("DRAT proof", rb"(d )?(-?[1-9]\d* )+0\n(.*\n)?0\n")
 EXPORT = Kind("export", rb"([^\n]*+\n){0,4}\S{1,4} rps-cp \S+: export .*")
+
+
+def drat_proof_kind(path: str) -> Kind:
+    """The shortest proof is a lone 0, and only its name tells it from a file with an answer."""
+    steps = rb"((d )?(-?[1-9]\d* )+0\n(.*\n)?)" + b"?" * path.lower().endswith(".drat")
+    return Kind("DRAT proof", steps + rb"0\n")
 
 
 class Output(NamedTuple):

@@ -1,5 +1,6 @@
 """`export` with several instances writes a folder, and loses none of them without a word."""
 
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ FIRST, SECOND = (generate("random", 2, seed=seed) for seed in range(2))
 
 
 def export(*arguments):
-    status, out, err = cli("export", "-s", "cnf", "-o", "out", *arguments)
+    defaults = [pair for pair in (("-s", "cnf"), ("-o", "out")) if pair[0] not in arguments]
+    status, out, err = cli("export", *chain(*defaults), *arguments)
     files = [file for file in Path("out").rglob("*") if file.is_file()]
     assert all(Path(line) in files for line in out.splitlines())
     return status, sorted(file.relative_to("out").as_posix() for file in files), err

@@ -120,7 +120,7 @@ def test_no_command_writes_over_a_file_that_it_reads(command):
     os.link("d/sub/a.in", "hard-link.in")
     os.symlink("d/sub/a.in", "soft-link.in")
     done = subprocess.run(f"{shlex.join(COMMAND)} {command}", shell=True, capture_output=True)
-    assert (done.returncode, b"this is an input" in done.stderr) == (2, True)
+    assert (done.returncode, b"there already" in done.stderr) == (2, True)
     assert {name: Path(name).read_text() for name in files} == files
 
 

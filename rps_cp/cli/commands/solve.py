@@ -17,7 +17,7 @@ from rps_cp.cli.status_line import with_elapsed_time
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.formats.inputs import read_inputs
-from rps_cp.formats.writing import CERTIFICATE, DRAT_PROOF, Output
+from rps_cp.formats.writing import CERTIFICATE, Output, drat_proof_kind
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.result import Verdict
@@ -98,9 +98,8 @@ def _proof_output(path: str, request: Request, force: bool) -> Output:
             f"{path}: a .json file is for a certificate, which {request.strategy.label} does not "
             "write; use -s matching for that, or a name such as no.drat for a DRAT proof"
         )
-    output = Output(path, DRAT_PROOF, force)
-    # The shortest proof looks just like an answer file, so only the same proof may take its place.
-    output.check("0\n")
+    output = Output(path, drat_proof_kind(path), force)
+    output.check("0\n")  # if the proof turns out to be that short, such a file may stay
     return output
 
 
