@@ -93,7 +93,7 @@ def test_a_crash_on_a_pair_that_was_passed_over_is_in_the_verdict_too():
 @needs("gcc")
 def test_a_long_output_is_judged_by_its_end_and_costs_few_starts():
     # Shrinking could go on for long here, because only large inputs have debugging lines.
-    debugging = """fputc('.', fopen("starts", "a"));
+    debugging = f"""fputc('.', fopen("{Path("starts").absolute().as_posix()}", "a"));
     for (int i = 0; n == 9 && k == 6 && i < 150000; i++) puts("looking");
     k += (has"""
     status, out, _ = stress(changed("contestant.c", ("k += (has", debugging)), HARDEST, runs=30)
