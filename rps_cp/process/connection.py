@@ -50,8 +50,12 @@ class WorkerConnection:
             rmtree(self._scratch, ignore_errors=True)
             raise
         self._listener = Thread(target=self._listen, daemon=True)
-        self._listener.start()
-        self._send(setup)
+        try:
+            self._listener.start()
+            self._send(setup)
+        except BaseException:  # as on Ctrl-C; no pool knows of this worker yet
+            self.close()
+            raise
 
     def run(self, job: Any, seconds: float, megabytes: float) -> Iterator[Any]:
         """Yield the job's values, and then its `Termination`.

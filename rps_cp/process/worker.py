@@ -1,8 +1,8 @@
 """The worker's own side: import the slow libraries once, then run each job that arrives.
 
 In both directions a message is one line, a pickle in base64. So a job that is killed while it
-writes spoils only that line. When the worker's input closes, its caller is gone, and the worker
-kills the running job and ends.
+writes spoils only that line. When the worker's input closes, even in the middle of a line, its
+caller is gone, and the worker kills the running job and ends without a word.
 """
 
 import gc
@@ -12,8 +12,10 @@ import select
 import sys
 import traceback
 from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 from queue import SimpleQueue
 from shutil import rmtree
 from threading import Thread
@@ -93,14 +95,21 @@ def serve(scratch: str) -> NoReturn:
     _clean_up_and_exit(scratch)
 
 
+def _whole_lines(jobs: BinaryIO) -> Iterator[bytes]:
+    """A long job waits in the pipe while the worker starts. If the caller dies then, it is cut."""
+    return takewhile(lambda line: line.endswith(b"\n"), jobs)
+
+
 def _clean_up_and_exit(scratch: str) -> NoReturn:
+    with suppress(OSError):  # a job on another thread must not complain that its files are gone
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     rmtree(scratch, ignore_errors=True)
     tree.kill(os.getpid())
     os._exit(0)
 
 
 def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
-    for job in jobs:
+    for job in _whole_lines(jobs):
         # This pipe closes when the fork ends, so one `select` waits for that and for the caller.
         fork_ended, held_by_fork = os.pipe()
         if not (pid := os.fork()):
@@ -123,7 +132,7 @@ def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
     waiting = SimpleQueue[bytes]()
 
     def listen() -> None:
-        for job in jobs:
+        for job in _whole_lines(jobs):
             waiting.put(job)
         _clean_up_and_exit(scratch)
 
