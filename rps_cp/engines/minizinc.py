@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -93,18 +94,20 @@ class MiniZinc(Engine):
     def _flatten(self, command: list[str], folder: Path, added: str) -> dict[str, int]:
         """Compile the model and the `added` text into `folder`, and return the size.
 
-        An objective is dropped.
+        An objective is dropped. MiniZinc reads our text of the model from standard input, in the
+        model's own folder. So it looks for an include in its library first and there second, as
+        it would for the file itself. A folder given with `-I` would come before the library.
         """
-        texts = {Path(self.path).name: self.source, "rps-cp.mzn": added}
-        texts["match.dzn"] = self.export(".dzn", "")
+        texts = {"rps-cp.mzn": added, "match.dzn": self.export(".dzn", "")}
         for name, text in texts.items():
             (folder / name).write_text(text, "utf-8")
         flat, home = folder / "match.fzn", Path(self.path).parent
-        arguments = ["--compile", "-I", home, "--fzn", flat, "--ozn", folder / "match.ozn"]
-        files = (folder / name for name in texts)
-        compiled = run_solver([*command, *map(str, [*arguments, *files])], statuses=(0, 1))
+        arguments = ["--compile", "--fzn", flat, "--ozn", folder / "match.ozn"]
+        arguments += ["--input-from-stdin", *(folder / name for name in texts)]
+        with chdir(home if home.is_dir() else folder):  # a cluster's machine may have only the text
+            compiled = run_solver([*command, *map(str, arguments)], self.source, statuses=(0, 1))
         if compiled.termination.status:
-            why = error_summary(compiled)
+            why = error_summary(compiled).replace("stdin:", f"{Path(self.path).name}:")
             lacks_order = "rps-cp.mzn" in why and "`order'" in why
             why = "the play is read from an array named order" if lacks_order else why
             raise StrategyError(f"{self.path} does not compile: {why}")
