@@ -1,7 +1,8 @@
 """python-constraint as an engine."""
 
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from random import Random
 from time import monotonic
@@ -37,7 +38,7 @@ class Csp(Engine):
     """
 
     problem: constraint.Problem
-    decisions: Sequence[Any]
+    decisions: Iterable[Any]
     plays: PlayReader
     lattice: Sized | None = None
 
@@ -51,23 +52,26 @@ class Csp(Engine):
         ),
     }
 
+    def __post_init__(self) -> None:
+        self.decisions = list(self.decisions)
+
     @classmethod
     def version(cls, options: Options) -> str:
         return package_version("python-constraint2")
 
     def size(self) -> Stats:
-        inspector = _ProblemInspector(self.problem)
-        return {"variables": len(inspector.domains), "constraints": len(inspector.constraints)}
+        network = self._network
+        return {"variables": len(network.domains), "constraints": len(network.constraints)}
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
-        random = Random(settings.seed)
-        for domain in _ProblemInspector(self.problem).domains if settings.seed else ():
+        network, random = self._network, Random(settings.seed)
+        for domain in network.domains.values() if settings.seed else ():
             random.shuffle(domain)
-        self.problem.setSolver(_SOLVERS[str(options["solver"])](options["forward_check"]))
-        self.problem.addConstraint(counter := _NodeCounter(settings.time_limit or inf))
+        solver = _SOLVERS[str(options["solver"])](options["forward_check"])
+        counter = _NodeCounter(settings.time_limit or inf)
         seen = set[Play]()
         try:
-            for solution in self.problem.getSolutionIter():
+            for solution in network.solutions(solver, counter):
                 yield Counters({"nodes": counter.nodes})
                 yield from new_plays(self.plays, solution.__getitem__, seen)
         except TimeoutError:
@@ -76,18 +80,34 @@ class Csp(Engine):
         yield Counters({"nodes": counter.nodes})
         yield Exhausted()
 
+    @cached_property
+    def _network(self) -> "_Network":
+        """The library's preprocessing changes the problem, and can fail if it runs again."""
+        return _Network(self.problem)
 
-class _ProblemInspector(constraint.Solver):  # type: ignore[misc]
-    """Poses as a solver, since a problem shows its variables and constraints to nobody else."""
+
+class _Network(constraint.Solver):  # type: ignore[misc]
+    """The domains and constraints after preprocessing. There are none if it emptied a domain.
+
+    This poses as a solver, since a problem shows them to nobody else.
+    """
 
     def __init__(self, problem: constraint.Problem) -> None:
-        self.domains: list[list[Any]] = []
+        self.domains: dict[Any, list[Any]] = {}
         self.constraints: list[Any] = []
+        self._by_variable: dict[Any, list[Any]] = {}
         problem.setSolver(self)
         problem.getSolution()
 
-    def getSolution(self, domains: Any, constraints: Any, _: Any) -> None:  # noqa: N802
-        self.domains, self.constraints = list(domains.values()), constraints
+    def getSolution(self, domains: Any, constraints: Any, by_variable: Any) -> None:  # noqa: N802
+        self.domains, self.constraints, self._by_variable = domains, constraints, by_variable
+
+    def solutions(self, solver: Any, last: Any) -> Iterator[dict[Any, Any]]:
+        """Yield what `solver` finds, with the constraint `last` added on all variables."""
+        if self.domains:
+            added = [(last, list(self.domains))]
+            by_variable = {variable: own + added for variable, own in self._by_variable.items()}
+            yield from solver.getSolutionIter(self.domains, self.constraints + added, by_variable)
 
 
 class _NodeCounter(constraint.Constraint):  # type: ignore[misc]

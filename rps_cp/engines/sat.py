@@ -1,7 +1,7 @@
 """Any SAT solver as an engine: one of PySAT's, or a program. With DIMACS export and DRAT proofs."""
 
 import shutil
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import closing
 from dataclasses import dataclass
 from random import Random
@@ -44,7 +44,7 @@ class Cnf(Engine):
     """
 
     formula: Formula
-    decisions: Sequence[int]
+    decisions: Iterable[int]
     plays: PlayReader
     lattice: Sized | None = None
 
@@ -55,6 +55,9 @@ class Cnf(Engine):
         "solver": Option(PROVING, SOLVERS, help="Which of PySAT's solvers searches."),
         "program": Option("", help="A SAT solver's command line, which then runs instead."),
     }
+
+    def __post_init__(self) -> None:
+        self.decisions = list(self.decisions)
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         clauses, program = list(self.formula.clauses), command_of(options)
