@@ -1,20 +1,23 @@
 """CPMpy as an engine, and through it pseudo-Boolean, MIP and SMT solvers."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence, Sized
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from math import inf
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory, gettempdir
 from threading import TIMEOUT_MAX
 from time import monotonic
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from rps_cp.engines.base import Engine, Options, PlayReader, new_plays, package_version
 from rps_cp.engines.interrupts import restore_signal_handlers, without_pysat_signal_handler
-from rps_cp.errors import InputError, MissingSolverError
+from rps_cp.errors import InputError, MissingSolverError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Settings, Started
 from rps_cp.game.instance import Play
 from rps_cp.options.values import Option
@@ -48,7 +51,7 @@ class Cpmpy(Engine):
     """The engine for CPMpy and its solvers. A model's `build` returns one of these.
 
     Args:
-        model: The `cp.Model`. Its objective is ignored.
+        model: The `cp.Model`. Its objective is ignored. No two variables may share a name.
         decisions: The variables that fix the plays. When all plays are listed, solutions that
             agree on these count as one.
         plays: A function that reads a solution. It gets a function from variable to value,
@@ -57,7 +60,7 @@ class Cpmpy(Engine):
     """
 
     model: Any
-    decisions: Sequence[Any]
+    decisions: Iterable[Any]
     plays: PlayReader
     lattice: Sized | None = None
 
@@ -67,6 +70,10 @@ class Cpmpy(Engine):
         "solver": Option("exact", tuple(_SOLVERS), help="The solver, which must be installed."),
     }
 
+    def __post_init__(self) -> None:
+        self.decisions = list(self.decisions)
+        _refuse_shared_names([self.model.constraints, self.model.objective_, self.decisions])
+
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         name, deadline = str(options["solver"]), monotonic() + (settings.time_limit or inf)
         yield Started(f"{name} through CPMpy")
@@ -75,15 +82,15 @@ class Cpmpy(Engine):
             Random(settings.seed).shuffle(constraints)
         solver = cp.SolverLookup.get(name)
         restore_signal_handlers()  # Exact installs its own, and never solves once one has run
-        with without_pysat_signal_handler():
-            solver.add(constraints)
-        solver.user_vars.update(get_variables(list(self.decisions)))
+        if name == "pysat" and not find_spec("pypblib"):
+            solver.encoding = "order"  # a plain sum of integers then needs no weights
+        _add(solver, constraints)
+        solver.user_vars.update(get_variables(self.decisions))
         yield Built({})
         seen = set[Play]()
         while (yield from _is_satisfiable(name, solver, deadline)):
             yield from new_plays(self.plays, lambda variable: variable.value(), seen)
-            with without_pysat_signal_handler():
-                solver.add(cp.any([x != x.value() for x in self.decisions]))
+            _add(solver, cp.any([x != x.value() for x in self.decisions]))
         yield Exhausted()
 
     def size(self) -> Stats:
@@ -92,6 +99,8 @@ class Cpmpy(Engine):
 
     def export(self, ending: str, comment: str) -> str:
         model = _without_constants(self.model)
+        if model.has_objective() and not model.objective_is_min:  # MPS and OPB only minimise
+            model.minimize(-model.objective_)
         if ending == ".opb":
             from cpmpy.tools.io import write_opb
 
@@ -106,7 +115,7 @@ class Cpmpy(Engine):
                 f"the model is incomplete: its temporary file in {gettempdir()} could not be "
                 "written; is that disk full?"
             )
-        return f"{comment_sign} {comment}\n{text}"
+        return f"{comment_sign} {comment}\n{_portable_lp(text) if ending == '.lp' else text}"
 
     @classmethod
     def available(cls, options: Options) -> bool:
@@ -124,6 +133,28 @@ class Cpmpy(Engine):
     def version(cls, options: Options) -> str:
         name = options["solver"]
         return f"{name} {_SOLVERS[name].version()} through {package_version('cpmpy')}"
+
+
+def _refuse_shared_names(expressions: list[Any]) -> None:
+    """CPMpy takes two variables of one name for one variable, which can make a false NO."""
+    named: dict[str, Any] = {}
+
+    def add(variable: Any) -> None:
+        if named.setdefault(variable.name, variable) is not variable:
+            raise StrategyError(
+                f"two variables are named {variable.name!r}, and CPMpy would take them for one; "
+                "give each its own name, or none"
+            )
+
+    get_variables(expressions, collect=SimpleNamespace(add=add))  # a real set would merge them
+
+
+def _add(solver: Any, constraints: Any) -> None:
+    try:
+        with without_pysat_signal_handler():
+            solver.add(constraints)
+    except ImportError as error:  # PySAT needs pypblib for weighted sums; CPMpy says how to get it
+        raise MissingSolverError(str(error)) from None
 
 
 def _is_satisfiable(name: str, solver: Any, deadline: float) -> Generator[Event, None, bool]:
@@ -200,10 +231,23 @@ def _watch_highs(
 
 def _without_constants(model: Any) -> Any:
     """Restate constant constraints with a fixed variable, as the file formats cannot hold them."""
-    one, stated = cp.boolvar(name="one"), model.copy()
+    one, stated = cp.boolvar(), model.copy()
     linear = cp.SolverLookup.get("highs").transform(model.constraints)
     stated.constraints = [one == 1, *(c if _can_hold(c) else one == 0 for c in linear)]
     return stated
+
+
+def _portable_lp(text: str) -> str:
+    """Reword an LP file of HiGHS for other solvers.
+
+    CBC takes its short headings for variables, and so solves only the relaxation. GLPK refuses the
+    section for semi-continuous variables, which is always empty here, and an objective that is
+    empty or ends in a constant. So those get a term in c0, the variable that is fixed to 1.
+    """
+    for theirs, portable in {"bin": "binary", "gen": "general", " obj: ": " obj: 0 c0"}.items():
+        text = text.replace(f"\n{theirs}\n", f"\n{portable}\n")
+    text = re.sub(r"( [+-][\d.e+]+)\nst\n", r"\1 c0\nst\n", text)
+    return text.replace("\nsemi\n", "\n")
 
 
 def _can_hold(linear: Any) -> bool:
