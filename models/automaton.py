@@ -20,6 +20,8 @@ from rps_cp.game.instance import Instance
 from rps_cp.lattice.hands import HandSet, is_inside, members, scarce_sets
 from rps_cp.lattice.scores import GOAL, START, Lattice, estimated_scores
 
+ENGINE_DEFAULTS = {"preset": "tuned"}
+
 
 def build(
     instance: Instance,

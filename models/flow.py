@@ -5,9 +5,9 @@ interchangeable, so only their number matters. These numbers enter two trees of 
 wins and one for the losses. In each tree, a Boolean for each hand says that it is used there.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from ortools.sat.python.cp_model import CHOOSE_FIRST, SELECT_MAX_VALUE, CpModel, IntVar
@@ -23,7 +23,7 @@ from rps_cp.lattice.places import Graph, fates, losses_need_hands
 from rps_cp.lattice.reach import short_of_hands
 from rps_cp.lattice.scores import Lattice, estimated_scores
 
-ENGINE_DEFAULTS = {"search": "fixed_first"}
+ENGINE_DEFAULTS = {"preset": "tuned"}
 
 GamesByDemand = dict[HandSet, list[IntVar]]
 """For each demand, a Boolean for each possible game that has it, which says that it happens."""
@@ -86,9 +86,9 @@ def build(
     if symmetry:
         _equal_hands_are_used_in_order(model, instance, [winning, losing])
 
-    # The search fixes the path first, and then gives out the hands. If that runs into many
-    # conflicts, CP-SAT's own heuristics take over, as ENGINE_DEFAULTS says.
-    order = [*_wins_from_the_front(wins), *taken]
+    # With search=fixed, the solver beats each place in turn if it can, and then gives out hands.
+    in_match_order = sorted(chain(*wins.values()), key=lambda win: win.index)
+    order = [*in_match_order, *taken]
     order += [*winning.least_wanted_first(), *losing.least_wanted_first()]
     model.add_decision_strategy(order, CHOOSE_FIRST, SELECT_MAX_VALUE)
 
@@ -190,22 +190,6 @@ def _equal_hands_are_used_in_order(
     for group in interchangeable(instance.hands, demands):
         for lower, higher in pairwise(group):
             model.add(sum(uses(higher)) <= sum(uses(lower)))
-
-
-def _wins_from_the_front(wins: GamesByDemand) -> list[IntVar]:
-    """Return the wins in the order in which the search tries them, mainly from the first on.
-
-    A place that is one of few at which some hand can win comes sooner, before a loss uses it up.
-    """
-    chances = Counter[int]()
-    for demand, games in wins.items():
-        chances.update(dict.fromkeys(members(demand), len(games)))
-    fewest = {demand: min(chances[hand] for hand in members(demand)) for demand in wins}
-    in_order = [(game, demand) for demand, games in wins.items() for game in games]
-    in_order.sort(key=lambda win: win[0].index)  # they were made in the order of the match
-    head_start = {demand: len(in_order) / (3 * fewest[demand] ** 2) for demand in wins}
-    due = [rank - head_start[demand] for rank, (_, demand) in enumerate(in_order)]
-    return [in_order[rank][0] for rank in sorted(range(len(in_order)), key=due.__getitem__)]
 
 
 def _one_of(model: CpModel, literals: list[IntVar], name: str) -> IntVar:

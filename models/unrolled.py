@@ -29,7 +29,7 @@ from rps_cp.lattice.hands import HandSet, beaters, interchangeable
 from rps_cp.lattice.places import Fates, Place, fates
 from rps_cp.lattice.reach import short_of_hands
 
-ENGINE_DEFAULTS = {"search": "fixed_first"}
+ENGINE_DEFAULTS = {"preset": "tuned"}
 
 
 class Choice(NamedTuple):
@@ -99,7 +99,7 @@ def build(
             _beaten_places_lie_on_a_path(model, Grid(instance), beaten)
     if symmetry:
         _equal_hands_come_in_order(model, instance, order)
-    # The search settles who wins each game before it asks with which hands.
+    # With search=fixed, the solver settles who wins each game before it asks with which hands.
     jiwoo_wins = [game.winner[JIWOO] for game in games]
     model.add_decision_strategy(jiwoo_wins, CHOOSE_FIRST, SELECT_MAX_VALUE)
     if redundant:

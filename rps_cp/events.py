@@ -20,6 +20,7 @@ class Settings(NamedTuple):
         seed: A number that selects another search. The seed 0 leaves the instance as it is.
         proof: Whether a NO should come with a proof.
         is_measured: Whether the run is part of a benchmark, so that its time is a result too.
+        shortest: Whether the run is part of the search for a shortest play.
     """
 
     time_limit: float | None = None
@@ -29,18 +30,18 @@ class Settings(NamedTuple):
     seed: int = 0
     proof: bool = False
     is_measured: bool = False
+    shortest: bool = False
+
+    @property
+    def needs_every_play(self) -> bool:
+        """Whether the options that may drop plays, such as symmetry breaking, must be off."""
+        return self.all_plays or self.shortest
 
 
 class Started(NamedTuple):
-    """The event that names the engine at work. The first one starts the run's clock.
-
-    Args:
-        engine: The name for the result's `engine`.
-        advice_on_time_out: What to add to the result's `detail` if the time runs out from here on.
-    """
+    """The event that names the engine at work. The first one starts the run's clock."""
 
     engine: str
-    advice_on_time_out: str = ""
 
 
 class Built(NamedTuple):

@@ -117,4 +117,4 @@ def build(instance, *, tight: bool = True, level=2) -> CpSat:
     assert status == 0
     assert "    tight=on             Make it tight, or do not.\n" in out
     assert "    level=2              How far to go.\n" in out
-    assert cli("strategies")[1].count("presolve=off") == 1
+    assert cli("strategies")[1].count("presolve=on") == 1

@@ -82,8 +82,8 @@ COMPARISONS = {
         Comparison("ring", (50,), "linear:solver=exact", ("solver=highs", "solver=ortools")),
     ),
     "searches": (
-        Comparison("ring", (70,), "flow", ("search=fixed", "search=automatic", "preset=stock")),
-        Comparison("upsets", (150,), "flow", ("search=fixed", "search=automatic", "preset=stock")),
+        Comparison("ring", (70,), "flow", ("search=fixed", "preset=stock")),
+        Comparison("upsets", (150,), "flow", ("search=fixed", "preset=stock")),
     ),
     "constraints": (
         Comparison("ring", (60,), "places", ("graph=lattice", "passed=off", "spare=off")),

@@ -6,19 +6,21 @@ from typing import Any
 
 from rps_cp.answering.cross_check import CrossCheck
 from rps_cp.answering.shortest import ShortestPlay
-from rps_cp.answering.steps import Answer, Request, answer_instance
+from rps_cp.answering.steps import Answer, Request, answer_instance, choose
 from rps_cp.arguments import require_int, require_time_limit
 from rps_cp.errors import InputError, RunFailedError, TimeLimitError
 from rps_cp.events import Settings
 from rps_cp.game.instance import Instance, Play, require_instance
+from rps_cp.game.judge import has_judge_size
 from rps_cp.options.values import Value
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.catalogue import DEFAULT, StrategyArgument, strategy_from_argument
+from rps_cp.strategies.run import run
 
 
 def solve(
     instance: Instance,
-    strategy: StrategyArgument = DEFAULT,
+    strategy: StrategyArgument | None = None,
     time_limit: float | None = None,
     *,
     options: Mapping[str, Value] | None = None,
@@ -28,12 +30,14 @@ def solve(
 
     Args:
         instance: The match, from `read_instance`, `parse_instance`, `generate` or `Instance`.
-        strategy: What answers it. This is the name of a built-in strategy, such as "unrolled",
-            "flow", "places", "matching" or "dfs"; `rps-cp strategies` lists them. Above the
-            judge's sizes, "auto" is usually the fastest. It may also be the path of a model or of
-            a solution, or a model's `build` function. Options may follow, as in "flow:lp=1".
+        strategy: What answers it. Without one, it is chosen as the command chooses it. At the
+            judge's sizes that is "unrolled", whose answer `dfs` confirms, and above them "auto".
+            `rps-cp strategies` lists the other names, such as "flow" and "dfs". It may also be
+            the path of a model or of a solution, or a model's `build` function. Options may
+            follow, as in "flow:lp=1".
         time_limit: The seconds for building and solving together, or None for no limit.
         options: Further options, such as `{"lp": 1}`. They override those in `strategy`.
+            Without a strategy, they are options of "unrolled", which then runs at any size.
         seed: A number from 0 up. Each seed gives another search, and the same seed the same one.
 
     Returns:
@@ -44,6 +48,7 @@ def solve(
     Raises:
         MissingSolverError: The strategy's solver is not installed.
         InputError: Another argument is bad, such as an unknown strategy or option.
+        RuntimeError: No strategy was named, and `dfs` disagrees. This is an `Error` too.
 
     Example:
         >>> import rps_cp
@@ -52,14 +57,13 @@ def solve(
         >>> result.verdict is rps_cp.Verdict.YES, result.hands
         (True, (3, 2, 1, 4))
     """
-    require_instance(instance)
-    settings = _settings(time_limit, seed)
-    return _answer(instance, Request(strategy_from_argument(strategy, options), settings)).result
+    request = _request(instance, strategy, options, _settings(time_limit, seed))
+    return _unless_refuted(answer_instance(instance, request)).result
 
 
 def shortest_play(
     instance: Instance,
-    strategy: StrategyArgument = DEFAULT,
+    strategy: StrategyArgument | None = None,
     time_limit: float | None = None,
     *,
     options: Mapping[str, Value] | None = None,
@@ -72,7 +76,7 @@ def shortest_play(
         strategy: As for `solve`, but not a program or a model in MiniZinc. It runs several times,
             with a lower `instance.most_turns`, and a model must allow no play longer than that.
         time_limit: The seconds for all of those runs together, or None for no limit.
-        options: As for `solve`.
+        options: As for `solve`. An option that may lose plays is turned off.
         seed: As for `solve`.
 
     Returns:
@@ -82,6 +86,8 @@ def shortest_play(
 
     Raises:
         InputError: An argument is bad, or the strategy does not respect `most_turns`.
+        RuntimeError: As for `solve`.
+        KeyboardInterrupt: Ctrl-C was pressed. A note on the exception has the best play so far.
 
     Example:
         >>> import rps_cp
@@ -90,17 +96,21 @@ def shortest_play(
         >>> shortest.hands, shortest.proved_shortest
         ((3, 2, 1, 4), True)
     """
-    require_instance(instance)
-    settings = _settings(time_limit, seed)
-    request = Request(strategy_from_argument(strategy, options), settings, shortest=True)
-    shortest = _answer(instance, request).shortest
+    settings = _settings(time_limit, seed)._replace(shortest=True)
+    request, so_far = _request(instance, strategy, options, settings), list[Answer]()
+    try:
+        shortest = _unless_refuted(answer_instance(instance, request, None, so_far.append)).shortest
+    except KeyboardInterrupt as interrupt:
+        if so_far and so_far[-1].result.hands:
+            interrupt.add_note(f"the best play so far is {so_far[-1].result.hands}")
+        raise
     assert shortest
     return shortest
 
 
 def all_plays(
     instance: Instance,
-    strategy: StrategyArgument = DEFAULT,
+    strategy: StrategyArgument | None = None,
     *,
     options: Mapping[str, Value] | None = None,
 ) -> Iterator[Play]:
@@ -124,13 +134,13 @@ def all_plays(
         >>> sorted(rps_cp.all_plays(instance, "matching"))
         [(2, 1, 3), (2, 3, 1)]
     """
-    require_instance(instance)
-    request = Request(strategy_from_argument(strategy, options), Settings(all_plays=True))
-    return _plays(answer_instance(instance, request))
+    request = _request(instance, strategy, options, Settings(all_plays=True))
+    chosen, _ = choose(instance, request)
+    return _plays(run(instance, chosen, request.settings))
 
 
 def cross_check(
-    instance: Instance, strategy: StrategyArgument = DEFAULT, time_limit: float | None = None
+    instance: Instance, strategy: StrategyArgument | None = None, time_limit: float | None = None
 ) -> CrossCheck:
     """Solve, and then have something independent confirm the verdict.
 
@@ -155,9 +165,8 @@ def cross_check(
         >>> check.result.verdict.digit, check.status, check.confirmed_by
         ('0', 'agreed', 'dfs')
     """
-    require_instance(instance)
-    settings = Settings(require_time_limit(time_limit))
-    answer = _answer(instance, Request(strategy_from_argument(strategy), settings, check=True))
+    request = _request(instance, strategy, None, Settings(require_time_limit(time_limit)))
+    answer = answer_instance(instance, request._replace(check=True))
     return answer.check or CrossCheck(answer.result, "unchecked", answer.result.why_unknown)
 
 
@@ -200,17 +209,29 @@ def _settings(time_limit: float | None, seed: int) -> Settings:
     return Settings(require_time_limit(time_limit), seed=seed)
 
 
-def _answer(instance: Instance, request: Request) -> Answer:
-    (answer,) = answer_instance(instance, request)
-    assert isinstance(answer, Answer)
+def _request(
+    instance: Instance,
+    strategy: StrategyArgument | None,
+    options: Mapping[str, Value] | None,
+    settings: Settings,
+) -> Request:
+    require_instance(instance)
+    if strategy is not None:
+        return Request(strategy_from_argument(strategy, options), settings)
+    with_options = strategy_from_argument(DEFAULT, options) if options else None
+    return Request(with_options, settings, check=has_judge_size(instance))
+
+
+def _unless_refuted(answer: Answer) -> Answer:
+    if answer.fault:
+        raise RunFailedError(answer.fault)
     return answer
 
 
-def _plays(items: Generator[Result | Answer, None, None]) -> Iterator[Play]:
-    with closing(items):
-        for item in items:
-            if isinstance(item, Result):
-                yield item.hands or ()
-            elif item.result.cause:
-                why = item.result.why_unknown
-                raise RunFailedError(f"the list of plays is incomplete: {why}")
+def _plays(results: Generator[Result, None, None]) -> Iterator[Play]:
+    with closing(results):
+        for result in results:
+            if result.cause:
+                raise RunFailedError(f"the list of plays is incomplete: {result.why_unknown}")
+            if result.hands:
+                yield result.hands

@@ -5,6 +5,7 @@ bound, and a NO raises the lower bound. So a strategy needs no objective: it onl
 `most_turns`, as everything that is built on the grid or the lattice does.
 """
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -48,10 +49,13 @@ class ShortestPlay(NamedTuple):
         return self.hands is not None and len(self.hands) == self.lower_bound
 
 
-def find_shortest(
+def ever_shorter_plays(
     instance: Instance, strategy: Strategy, settings: Settings, pool: "WorkerPool | None" = None
-) -> ShortestPlay:
-    """Run the strategy until its best play is proved shortest. The time limit is for all runs."""
+) -> Iterator[ShortestPlay]:
+    """Run the strategy until its best play is proved shortest, and yield what each run leaves.
+
+    The time limit is for all runs together.
+    """
     if not strategy.can_be_bounded:
         raise StrategyError(
             f"{strategy.label} cannot find a shortest play, as its input has no place for a bound "
@@ -62,17 +66,19 @@ def find_shortest(
             from rps_cp.process.pool import WorkerPool
 
             pool = cleanup.enter_context(WorkerPool())  # or each run would start its own worker
-        return _bisect(instance, strategy, settings, pool)
+        yield from _bisect(instance, strategy, settings, pool)
 
 
 def _bisect(
     instance: Instance, strategy: Strategy, settings: Settings, pool: "WorkerPool | None"
-) -> ShortestPlay:
+) -> Iterator[ShortestPlay]:
     (best,) = run(instance, strategy, settings, pool)
     if not best.hands:
-        return ShortestPlay(best, None, best.cause, best.detail)
+        yield ShortestPlay(best, None, best.cause, best.detail)
+        return
 
     lower_bound = instance.wins_needed
+    yield ShortestPlay(best, lower_bound)
     while best.hands and lower_bound < len(best.hands):
         bound = (lower_bound + len(best.hands) - 1) // 2
         seconds = settings.time_limit and seconds_left(instance, best, settings.time_limit)
@@ -88,10 +94,11 @@ def _bisect(
         best = _with_usage_added(latest, best) if latest.hands else _with_usage_added(best, latest)
         if latest.cause:
             detail = f"in the search for a play of at most {bound} games, {latest.why_unknown}"
-            return ShortestPlay(best, lower_bound, latest.cause, detail)
+            yield ShortestPlay(best, lower_bound, latest.cause, detail)
+            return
         if not latest.hands:
             lower_bound = bound + 1
-    return ShortestPlay(best, lower_bound)
+        yield ShortestPlay(best, lower_bound)
 
 
 def _with_usage_added(kept: Result, other: Result) -> Result:

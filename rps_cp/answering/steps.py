@@ -1,6 +1,6 @@
 """The steps of `solve`: choose a strategy, run it, check the answer, and explain it."""
 
-from collections.abc import Generator
+from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,7 +26,6 @@ class Request(NamedTuple):
     settings: Settings
     check: bool = False
     explain: bool = False
-    shortest: bool = False
 
 
 class Answer(NamedTuple):
@@ -49,54 +48,79 @@ class Answer(NamedTuple):
 
 
 def answer_instance(
-    instance: Instance, request: Request, pool: "WorkerPool | None" = None
-) -> Generator[Result | Answer, None, None]:
-    """Yield the `Answer`. If all plays are wanted, first yield a `Result` for each of them."""
-    strategy, settings, must_check, must_explain, wants_shortest = request
+    instance: Instance,
+    request: Request,
+    pool: "WorkerPool | None" = None,
+    on_progress: Callable[[Answer], object] = lambda _: None,
+) -> Answer:
+    """Take one instance through the four steps. Steps 3 and 4 are imported only if needed.
 
-    # Step 1: choose a strategy. At the judge's sizes, the default answer is always checked.
-    if strategy is None:
-        by_size = DEFAULT if has_judge_size(instance) else AUTO
-        strategy = find_strategy(CERTIFIER if settings.proof else by_size)
-        must_check = must_check or has_judge_size(instance)
+    In the search for a shortest play, `on_progress` gets the answer so far after each run.
+    """
+    # Step 1: choose a strategy.
+    strategy, must_check = choose(instance, request)
+    settings, time_limit = request.settings, request.settings.time_limit
 
     # Step 2: run it. The referee has replayed every play that comes out of `run`.
-    plays: list[Play] = []
-    shortest = None
-    if wants_shortest:
-        from rps_cp.answering.shortest import find_shortest
+    if settings.shortest:
+        from rps_cp.answering.shortest import ever_shorter_plays
 
-        shortest = find_shortest(instance, strategy, settings, pool)
-        result = shortest.result
+        for shortest in ever_shorter_plays(instance, strategy, settings, pool):
+            on_progress(answer := Answer(shortest.result, shortest=shortest))
     else:
-        for result in run(instance, strategy, settings, pool):
-            if settings.all_plays and result.hands:
-                if must_check:
-                    plays.append(result.hands)
-                yield result
-    answer = Answer(result, shortest=shortest)
-    if result.cause:  # a limit or a failure, so there is nothing to check or to explain
-        yield answer
-        return
+        (result,) = run(instance, strategy, settings, pool)
+        answer = Answer(result)
+    if answer.result.cause:  # a limit or a failure, so there is nothing to check or to explain
+        return answer
 
-    # Step 3: have something else confirm the answer. Steps 3 and 4 are imported only if needed.
-    time_limit = settings.time_limit
+    # Step 3: have something else confirm the answer.
     if must_check:
         from rps_cp.answering.cross_check import check_result, check_shortest
 
         started = monotonic()
-        if shortest and shortest.hands:
-            check = check_shortest(instance, shortest, time_limit, pool)
+        if answer.shortest and answer.shortest.hands:
+            check = check_shortest(instance, answer.shortest, time_limit, pool)
         else:
-            listed = plays if settings.all_plays else None
-            check = check_result(instance, result, time_limit, listed, pool)
+            check = check_result(instance, answer.result, time_limit, pool=pool)
         answer = answer._replace(result=check.result, check=check)
         time_limit = time_limit and time_limit - (monotonic() - started)
 
     # Step 4: replay a YES, or find a reason for a NO.
-    if must_explain and not answer.fault:
+    if request.explain and not answer.fault:
         from rps_cp.answering.explanation import explain_result
 
         explanation = explain_result(instance, answer.result, time_limit, pool)
         answer = answer._replace(explanation=explanation)
-    yield answer
+    return answer
+
+
+def list_plays(
+    instance: Instance,
+    request: Request,
+    pool: "WorkerPool | None",
+    on_play: Callable[[Result], object],
+) -> Answer:
+    """Give `on_play` a result for each winning play as it is found, and check the whole list."""
+    strategy, must_check = choose(instance, request)
+    plays: list[Play] = []
+    for result in run(instance, strategy, request.settings, pool):
+        if result.hands:
+            on_play(result)
+            if must_check:  # otherwise an endless list takes no memory here
+                plays.append(result.hands)
+    if result.cause or not must_check:
+        return Answer(result)
+    from rps_cp.answering.cross_check import check_result
+
+    check = check_result(instance, result, request.settings.time_limit, plays, pool)
+    return Answer(check.result, check)
+
+
+def choose(instance: Instance, request: Request) -> tuple[Strategy, bool]:
+    """Return the strategy, and whether to check it. At the judge's sizes the default always is."""
+    if request.strategy:
+        return request.strategy, request.check
+    is_small = has_judge_size(instance)
+    by_size = DEFAULT if is_small else AUTO
+    label = CERTIFIER if request.settings.proof else by_size
+    return find_strategy(label), request.check or is_small

@@ -1,9 +1,10 @@
 """Print what `solve` has found out about one instance, as text or as JSON."""
 
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from rps_cp.answering.steps import Answer
 from rps_cp.cli.exit_status import DISAGREEMENT, FAILURE, LIMIT, OK, print_error
+from rps_cp.cli.status_line import status_erased
 from rps_cp.formats.inputs import NamedInstance
 from rps_cp.game.instance import Play
 from rps_cp.game.judge import has_judge_size
@@ -11,63 +12,78 @@ from rps_cp.messages import printable, spaced
 from rps_cp.result import Cause, Result
 
 
-class AnswerPrinter(NamedTuple):
-    """Answers go to `stream`, and remarks on them go to standard error."""
+class AnswerPrinter:
+    """Answers go to `stream`, and remarks on them go to standard error.
 
-    stream: TextIO
-    named: NamedInstance
-    show_name: bool
-    as_json: bool
-    lists_plays: bool
+    Attributes:
+        so_far: In the search for a shortest play, the answer with the best play until now.
+    """
+
+    def __init__(
+        self,
+        stream: TextIO,
+        named: NamedInstance,
+        show_name: bool,
+        as_json: bool,
+        lists_plays: bool,
+    ) -> None:
+        self.stream, self.named, self.as_json = stream, named, as_json
+        self.lists_plays = lists_plays
+        self._prefix = f"{printable(named.name)}: " if show_name else ""
+        self.so_far: Answer | None = None
 
     def print_play(self, result: Result) -> None:
         """Print one play of a list of all plays."""
-        self._print(result, spaced(result.hands or ()), {})
+        self._print(result, [self._prefix + spaced(result.hands or ())], {})
+
+    def print_progress(self, answer: Answer) -> None:
+        """Print the 1 as soon as there is a play. The shortest one may take much longer."""
+        if answer.result.hands:
+            is_first, self.so_far = self.so_far is None, answer
+            if is_first and not self.as_json:
+                self._print(answer.result, [self._prefix + answer.result.verdict.digit], {})
 
     def print_answer(self, answer: Answer) -> None:
         """Print 1 or 0 with its explanation. An answer that is known to be wrong is left out."""
         result, check, explanation, shortest = answer
         if self.lists_plays and result.hands:
             return  # it was printed as the last of the plays
-        text = None if result.cause or self.lists_plays or answer.fault else result.verdict.digit
+        lines = [] if result.cause or self.so_far else [self._prefix + result.verdict.digit]
         keys: dict[str, Any] = {} if self.named.answer is None else {"stated": self.named.answer}
         if shortest:
             is_proved = shortest.proved_shortest and not answer.fault
             lower_bound = None if answer.fault else shortest.lower_bound
             keys |= {"proved_shortest": is_proved, "lower_bound": lower_bound}
-            if text and result.hands:
-                text += f"\n{self._prefix}{self._describe_best_play(result.hands, is_proved)}"
+            if result.hands:
+                lines.append(self._prefix + self._describe_best_play(result.hands, is_proved))
         if check:
             keys |= {"check": check.status, "confirmed_by": check.confirmed_by}
             if check.confirmed_by == "second solver":
                 keys["second_solver"] = check.detail
         if explanation:
-            text = text and f"{text}\n{explanation.text}"
+            lines.append(explanation.text)
             keys |= explanation.data
-        self._print(result, text, keys)
+        self._print(result, [] if self.lists_plays or answer.fault else lines, keys)
 
     def print_remark(self, answer: Answer) -> int:
         """Print the most important remark on the answer, if any, and return the exit status."""
         remark, status = self._remark(answer)
         return print_error(self._prefix + remark, status) if remark else status
 
-    @property
-    def _prefix(self) -> str:
-        return f"{printable(self.named.name)}: " if self.show_name else ""
-
     def _describe_best_play(self, play: Play, is_proved: bool) -> str:
         title = "shortest play" if is_proved else "best play so far, not proved shortest"
         wins = self.named.instance.wins_needed
         return f"{title} ({wins} won, {len(play) - wins} lost): {spaced(play)}"
 
-    def _print(self, result: Result, text: str | None, keys: dict[str, Any]) -> None:
+    def _print(self, result: Result, lines: list[str], keys: dict[str, Any]) -> None:
+        """Print the lines, or with --json the result and the further keys."""
         if self.as_json:
             import json
 
-            line = json.dumps({**result.as_dict(), "instance": self.named.name, **keys})
-            print(line, file=self.stream, flush=True)
-        elif text is not None:
-            print(self._prefix + text, file=self.stream, flush=True)
+            lines = [json.dumps({**result.as_dict(), "instance": self.named.name, **keys})]
+        with status_erased():
+            for line in lines:
+                print(line, file=self.stream, flush=True)
 
     def _remark(self, answer: Answer) -> tuple[str, int]:
         (result, check, explanation, shortest), stated = answer, self.named.answer

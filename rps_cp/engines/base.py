@@ -2,7 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from typing import Any, ClassVar
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from threading import Thread
+from typing import Any, ClassVar, TypeVar
 
 from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
@@ -20,6 +23,8 @@ __all__ = [
     "Option",
     "refuse_above",
 ]
+
+T = TypeVar("T")
 
 Options = Mapping[str, Value]
 
@@ -40,7 +45,7 @@ class Engine(ABC):
         name: The result's `engine`. By default it is the name of the class.
         options: For each option's name, an `Option`.
         other_options: A few words on the options of `passed_through`.
-        presets: For values of the option `preset`, the defaults that the other options then have.
+        presets: For each other value of the option `preset`, the defaults that it changes.
         endings: The file endings that `export` can write, the usual one first.
         lists_plays: Whether `solve` can go on after its first play. If not, `--all` is refused.
         writes_proofs: Whether `solve` yields `Exhausted(proof)` when the settings ask for that.
@@ -99,11 +104,6 @@ class Engine(ABC):
         """Return the version of the solver that `options` choose. `bench` reruns if it changes."""
         return ""
 
-    @classmethod
-    def advice_on_time_out(cls, options: Options) -> str:
-        """Return what to try if a user's model runs out of time with these `options`, or ""."""
-        return ""
-
     @classmethod  # noqa: B027
     def check_options(cls, options: Options) -> None:
         """Raise a StrategyError if `options` are well spelled, but the solver refuses them."""
@@ -140,6 +140,29 @@ def new_plays(plays: PlayReader, value: Callable[[Any], Any], seen: set[Play]) -
             yield Found(play)
     if play is None:  # going on would turn a solution into a NO
         raise StrategyError(f"{location_of(plays)}for a solution, plays must yield a list of hands")
+
+
+@contextmanager
+def solving_on_thread(solve: Callable[[], T], stop: Callable[[], object]) -> Iterator[Future[T]]:
+    """Call a compiled solver on a thread, so that this one still hears Ctrl-C and sees the clock.
+
+    Leaving the block stops the solver, and waits until the future has its result.
+    """
+    solving = Future[T]()
+
+    def work() -> None:
+        try:
+            solving.set_result(solve())
+        except Exception as error:
+            solving.set_exception(error)
+
+    Thread(target=work, daemon=True).start()  # or a listing left half read would keep Python alive
+    try:
+        yield solving
+    finally:
+        while not solving.done():  # a solver that has not begun yet would miss one request
+            stop()
+            wait([solving], timeout=0.001)
 
 
 def package_version(package: str) -> str:

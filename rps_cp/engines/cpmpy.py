@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -15,7 +15,14 @@ from time import monotonic
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
-from rps_cp.engines.base import Engine, Options, PlayReader, new_plays, package_version
+from rps_cp.engines.base import (
+    Engine,
+    Options,
+    PlayReader,
+    new_plays,
+    package_version,
+    solving_on_thread,
+)
 from rps_cp.engines.interrupts import restore_signal_handlers, without_pysat_signal_handler
 from rps_cp.errors import InputError, MissingSolverError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Settings, Started
@@ -194,17 +201,11 @@ def _watch(
     counters: Callable[[], Stats] = dict,
 ) -> Generator[Counters, None, bool]:
     """Solve on a thread, so that this one hears Ctrl-C. Return whether the deadline stopped it."""
-    with ThreadPoolExecutor(1) as pool:
-        solving = pool.submit(solve)
-        try:
-            while not wait([solving], timeout=0.05).done:
-                yield Counters(counters())
-                if monotonic() > deadline:
-                    return True
-        finally:
-            while not solving.done():  # a solver that has not begun yet would miss one request
-                stop()
-                wait([solving], timeout=0.01)
+    with solving_on_thread(solve, stop) as solving:
+        while not wait([solving], timeout=0.05).done:
+            yield Counters(counters())
+            if monotonic() > deadline:
+                return True
     solving.result()
     return False
 

@@ -1,16 +1,70 @@
-"""Which of CP-SAT's parameters may be set, and why the others may not.
+"""The options of CP-SAT: their defaults, and the values that are refused.
 
-The reasons come from the comments in OR-Tools' sat_parameters.proto, and from trying each
-parameter on matches with a known answer. Parameters that only vary the search, such as
+The reasons for a refusal come from the comments in OR-Tools' sat_parameters.proto, and from trying
+each parameter on matches with a known answer. Parameters that only vary the search, such as
 `permute_variable_randomly`, are allowed even where they are meant for tests.
 """
 
+import sys
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
+from ortools.sat.python import cp_model
+
+from rps_cp.engines.base import PRESET, Options
 from rps_cp.errors import StrategyError
 from rps_cp.events import Settings
-from rps_cp.options.values import Value, format_value
+from rps_cp.options.values import Option, Value, format_value
+
+_SEARCHES = {"automatic": cp_model.AUTOMATIC_SEARCH, "fixed": cp_model.FIXED_SEARCH}
+_SECOND_NAMES = {"num_search_workers": "num_workers"}  # CP-SAT refuses the two together
+
+# Each default is CP-SAT's own, except for that of `workers`.
+OPTIONS = {
+    PRESET: Option(
+        "stock",
+        ("stock", "tuned"),
+        help="Start from CP-SAT's own defaults, or turn off all but its clause learning.",
+    ),
+    "presolve": Option(
+        True, alias_of="cp_model_presolve", help="Simplify the model before the search."
+    ),
+    "probing": Option(
+        2,
+        (0, 1, 2),
+        alias_of="cp_model_probing_level",
+        help="How hard to look for implications by trying out single literals.",
+    ),
+    "inprocessing": Option(
+        True, alias_of="use_sat_inprocessing", help="Simplify the clauses during the search."
+    ),
+    "lp": Option(
+        1,
+        (0, 1, 2),
+        alias_of="linearization_level",
+        help="How much of the model goes into the linear relaxation.",
+    ),
+    "workers": Option(
+        1,
+        alias_of="num_workers",
+        help="The number of threads. Only a search on one thread repeats exactly.",
+    ),
+    "search": Option(
+        "automatic",
+        tuple(_SEARCHES),
+        alias_of="search_branching",
+        help="Branch by CP-SAT's own heuristics, or in the model's fixed order.",
+    ),
+    "symmetry_level": Option(
+        2, (0, 1, 2, 3, 4), help="How hard CP-SAT itself looks for symmetries."
+    ),
+}
+
+# This suits a model that states its counting arguments itself, as the built-in ones do.
+PRESETS: dict[str, Options] = {
+    "tuned": {"presolve": False, "probing": 0, "inprocessing": False, "lp": 0, "symmetry_level": 0}
+}
 
 
 class RequiredValue(NamedTuple):
@@ -50,23 +104,73 @@ _FOR_ONE_PLAY = {
     ),
 }
 _MISSES_PLAYS = "--all would then miss plays"
-FOR_ALL_PLAYS = {
+_FOR_ALL_PLAYS = {
     "stop_after_first_solution": RequiredValue(False, _MISSES_PLAYS),
     "enumerate_all_solutions": RequiredValue(True, _MISSES_PLAYS),
     "keep_all_feasible_solutions_in_presolve": RequiredValue(True, _MISSES_PLAYS),
-    # Several workers lose and repeat solutions, and still report OPTIMAL.
-    "num_workers": RequiredValue(1, _MISSES_PLAYS),
 }
 _FOR_THE_LOG = {"log_search_progress": RequiredValue(True, "--log asks for the log")}
 
 
+@cache
+def all_parameters() -> Mapping[str, Option]:
+    """Return an option for each parameter of CP-SAT that holds a single value."""
+    defaults, options = cp_model.CpSolver().parameters, {}
+    for name in dir(defaults):
+        default = getattr(defaults, name)
+        if name.islower() and hasattr(default, "__members__"):
+            options[name] = Option(default.name, tuple(default.__members__))
+        elif name[0].islower() and isinstance(default, Value):
+            options[name] = Option(default, alias_of=_SECOND_NAMES.get(name, ""))
+    return options
+
+
+def configured_solver(options: Options, settings: Settings) -> cp_model.CpSolver:
+    """Return a solver with these options, or raise a StrategyError that says why not."""
+    chosen = {_parameter_name(name): value for name, value in options.items() if name != PRESET}
+    _refuse_unsafe_values(chosen, settings)
+    chosen |= {name: required.value for name, required in set_by_engine(settings).items()}
+    if settings.all_plays:  # several workers lose and repeat solutions, and still report OPTIMAL
+        chosen["num_workers"] = 1
+
+    solver = cp_model.CpSolver()
+    parameters = solver.parameters
+    for name, value in chosen.items():
+        spelled: dict[Any, Any] = dict(getattr(getattr(parameters, name), "__members__", {}))
+        if name == "search_branching":
+            spelled |= _SEARCHES
+        try:
+            setattr(parameters, name, spelled.get(value, value))
+        except TypeError:
+            raise StrategyError(f"{name} cannot be {value}: out of CP-SAT's range") from None
+    if "max_number_of_conflicts" in chosen and runs_several_searches(solver):
+        raise StrategyError(
+            "max_number_of_conflicts needs a single search, with workers=1: it does not stop the "
+            "local searches beside it, so the run might never end; use max_deterministic_time"
+        )
+    parameters.random_seed = (parameters.random_seed + settings.seed) % 2**31
+    solver.log_callback = lambda line: print(line, file=sys.stderr)
+    return solver
+
+
+def runs_several_searches(solver: cp_model.CpSolver) -> bool:
+    """Return whether CP-SAT runs a portfolio, on several threads or in turns on one."""
+    return solver.parameters.num_workers != 1 or bool(solver.parameters.interleave_search)
+
+
 def set_by_engine(settings: Settings) -> dict[str, RequiredValue]:
     """Return the parameters that the engine sets itself in a run with these settings."""
-    for_plays = FOR_ALL_PLAYS if settings.all_plays else _FOR_ONE_PLAY
+    for_plays = _FOR_ALL_PLAYS if settings.all_plays else _FOR_ONE_PLAY
     return _ALWAYS | for_plays | (_FOR_THE_LOG if settings.log else {})
 
 
-def check_parameters(parameters: Mapping[str, Value], settings: Settings) -> None:
+def _parameter_name(option: str) -> str:
+    """Return CP-SAT's name for the parameter that an option sets."""
+    short = OPTIONS.get(option)
+    return (short and short.alias_of) or _SECOND_NAMES.get(option, option)
+
+
+def _refuse_unsafe_values(parameters: Mapping[str, Value], settings: Settings) -> None:
     """Refuse a value that could make the answer untrue, or that the engine would override."""
     for name, (required, reason) in (_UNSAFE | set_by_engine(settings)).items():
         if (value := parameters.get(name, required)) != required:

@@ -1,6 +1,6 @@
 """What an option is, and how the texts in a label become typed values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from rps_cp.errors import StrategyError
@@ -18,7 +18,7 @@ class DropsPlays(NamedTuple):
     Write it in the parameter's annotation: `ordered: Annotated[bool, DropsPlays()] = True`.
 
     Args:
-        unless: The value with which no play is lost. `--all` gives the option this value.
+        unless: The value with which no play is lost. `--all` and `--shortest` use it.
     """
 
     unless: Value = False
@@ -71,48 +71,54 @@ def format_briefly(value: Value) -> str:
     return text.removesuffix(".0") if isinstance(value, float) else text
 
 
-def resolve_options(
-    offered: Mapping[str, Option],
-    given: Mapping[str, str],
-    all_plays: bool = False,
-    unlisted: Mapping[str, Option] = {},
-    unlisted_summary: str = "",
-) -> dict[str, Value]:
-    """Return the value of each option that is offered or given.
+def resolve_options(offered: Mapping[str, Option], given: Mapping[str, str]) -> dict[str, Value]:
+    """Return the value of each offered option, which is its default unless a text is `given`."""
+    return defaults_of(offered) | read_options(offered, given)
 
-    Args:
-        offered: The options that always get a value, which is their default unless one is given.
-        given: The text that the user wrote for some options.
-        all_plays: Whether to turn off the options that may lose plays.
-        unlisted: Further options, too many to list, which only get a value if one is given.
-        unlisted_summary: A few words on those, for the message about an unknown option.
+
+def defaults_of(offered: Mapping[str, Option]) -> dict[str, Value]:
+    """Return the default of each option."""
+    return {name: option.default for name, option in offered.items()}
+
+
+def keeping_all_plays(offered: Mapping[str, Option]) -> dict[str, Value]:
+    """Return, for each option that may drop plays, the value with which it drops none."""
+    return {name: each.drops_plays.unless for name, each in offered.items() if each.drops_plays}
+
+
+def read_options(
+    known: Mapping[str, Option], given: Mapping[str, str], listed: Iterable[str] | None = None
+) -> dict[str, Value]:
+    """Return the value for each given text.
+
+    The error for an unknown option lists the `known` ones, or else what is `listed`.
     """
-    known = {**unlisted, **offered}
-    values = {name: option.default for name, option in offered.items()}
+    values: dict[str, Value] = {}
     for name, text in given.items():
         if name not in known:
-            listed = ", ".join(filter(None, [*offered, unlisted_summary])) or "none"
+            listing = ", ".join(filter(None, listed or known)) or "none"
             hint = suggestion(name, list(known))
-            raise StrategyError(f"no option {name!r}{hint}; options: {listed}")
-        values[name] = known[name].read(name, text)
-    for name in given:
-        _align_aliases(name, values, known, given)
-    for name, option in offered.items():
-        if all_plays and option.drops_plays:
-            values[name] = option.drops_plays.unless
+            raise StrategyError(f"no option {name!r}{hint}; options: {listing}")
+        value = known[name].read(name, text)
+        for other in _same_setting(name, values, known):
+            if values[other] != value:
+                raise StrategyError(f"{other} and {name} are the same setting; give one of them")
+        values[name] = value
     return values
 
 
-def _align_aliases(
-    name: str, values: dict[str, Value], known: Mapping[str, Option], given: Mapping[str, str]
-) -> None:
-    """Keep another name for the same setting from overriding the given option `name`.
+def overlay(layers: Iterable[Mapping[str, Value]], known: Mapping[str, Option]) -> dict[str, Value]:
+    """Merge sets of values. Each overrides those before it, under any name for the same setting."""
+    values: dict[str, Value] = {}
+    for layer in layers:
+        for name, value in layer.items():
+            for other in _same_setting(name, values, known):
+                del values[other]
+            values[name] = value
+    return values
 
-    An engine applies the values in order, so only those that come after `name` could.
-    """
-    setting, names = known[name].alias_of or name, list(values)
-    for later in names[names.index(name) + 1 :]:
-        if (known[later].alias_of or later) == setting and values[later] != values[name]:
-            if later in given:
-                raise StrategyError(f"{name} and {later} are the same setting; give one of them")
-            values[later] = values[name]
+
+def _same_setting(name: str, others: Iterable[str], known: Mapping[str, Option]) -> list[str]:
+    """Return those of the other options that are this one under another name."""
+    setting = known[name].alias_of or name
+    return [each for each in others if each != name and (known[each].alias_of or each) == setting]

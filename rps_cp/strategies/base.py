@@ -53,13 +53,11 @@ class Strategy(ABC):
         given_options: The text of each option in that label.
         path: The path of its file, if it has one.
         source: The text of that file.
-        is_built_in_model: Whether it is a built-in model that was asked for by its name.
     """
 
     path = ""
     source = ""
     is_program = False
-    is_built_in_model = False
 
     def __init__(self, label: str, given_options: Mapping[str, str]) -> None:
         self.label, self.given_options = label, given_options

@@ -12,8 +12,8 @@ from rps_cp.options.values import Value, format_value
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.search import Search
 
-DEFAULT = "unrolled"  # of the Python API, and of `solve` at the judge's sizes
-AUTO = "auto"  # the default of `solve` above those sizes
+DEFAULT = "unrolled"  # the default at the judge's sizes
+AUTO = "auto"  # the default above those sizes
 REFERENCE = "dfs:memo=on"  # against which the others are checked
 CERTIFIER = "matching"  # the only one that writes certificates
 
@@ -55,9 +55,7 @@ def find_strategy(label: str) -> Strategy:
         parts = map(find_strategy, ("matching", "places", "flow"))
         return Auto(label, parse_options(options), *parts)
     if name in built_in_names():
-        model = _model_in_file(label, os.path.join(models_folder(), f"{name}.py"), options)
-        model.is_built_in_model = True
-        return model
+        return _model_in_file(label, os.path.join(models_folder(), f"{name}.py"), options)
     return _strategy_in_file(label, name, options)
 
 

@@ -30,13 +30,10 @@ def collect(
     The result of a listing that finds no play, or that stops early, comes last.
     """
     result, built_at, size = Result(label), None, Stats()
-    advice_on_time_out = ""
     for seconds, event in events:
         if isinstance(event, Stopped) and _is_complete(result, settings):
             continue  # the run had answered, and was only clearing up
-        if isinstance(event, Started):
-            advice_on_time_out = event.advice_on_time_out
-        elif isinstance(event, Built):
+        if isinstance(event, Built):
             built_at, size = seconds, {**size, **event.size}
             result = result._replace(stats=size)
         elif isinstance(event, Counters):
@@ -51,8 +48,6 @@ def collect(
             yield result
     if settings.memory_limit and (result.peak_memory_mb or 0) > settings.memory_limit:
         result = _unknown(result, Cause.MEMORY, f"needs more than {settings.memory_limit:g} MB")
-    if result.cause is Cause.TIME and advice_on_time_out:
-        result = result._replace(detail=f"{result.detail}; {advice_on_time_out}")
     if not (settings.all_plays and result.verdict is Verdict.YES):
         yield result
 

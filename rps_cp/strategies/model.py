@@ -12,7 +12,15 @@ from rps_cp.events import Built, Event, Settings, Started
 from rps_cp.formats.export_formats import export_ending
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
 from rps_cp.options.signatures import annotation, function_options
-from rps_cp.options.values import Option, Value, format_value, resolve_options
+from rps_cp.options.values import (
+    Value,
+    defaults_of,
+    format_value,
+    keeping_all_plays,
+    overlay,
+    read_options,
+    resolve_options,
+)
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
 from rps_cp.strategies.user_code import load_module
 
@@ -57,18 +65,14 @@ class Model(Strategy):
 
     def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
         code = self.load()
-        has_engine_options = bool(self.given_options.keys() - function_options(code.build).keys())
-        expected = self._expected_engine(code, may_build=has_engine_options)
-        if expected:  # refuse a mistake before any time is spent on building
-            self._checked_engine_options(code, expected, settings)
-        yield Started(expected.name if expected else "")
+        if declared := _declared_engine(code):  # refuse a mistake before time is spent on building
+            self._checked_engine_options(code, declared, settings)
+        yield Started(declared.name if declared else "")
 
         started = perf_counter()
-        engine = self.build_engine(code, instance, settings.all_plays)
+        engine = self.build_engine(code, instance, settings.needs_every_play)
         options = self._checked_engine_options(code, type(engine), settings)
-        # The engines' defaults were chosen for the built-in models, so those need no advice.
-        advice = "" if self.is_built_in_model else engine.advice_on_time_out(options)
-        yield Started(engine.name, advice)
+        yield Started(engine.name)
         graph_size = {} if engine.lattice is None else {"scores": len(engine.lattice)}
         yield Built(engine.size() | graph_size)
 
@@ -83,7 +87,10 @@ class Model(Strategy):
         except MissingSolverError as error:
             return Description("", missing=str(error))
         own_options = function_options(code.build)
-        engine = self._expected_engine(code, may_build=True)
+        engine = _declared_engine(code)
+        # Only `build` can tell for sure. If it fails on this match, a real run will say why.
+        with suppress(Exception, SystemExit), redirect_stdout(None):
+            engine = type(self.build_engine(code, _TINY_INSTANCE))
         if not engine:
             return Description("", code.summary, own_options, options=self._build_options(code))
         options = self._engine_options(code, engine)
@@ -115,48 +122,45 @@ class Model(Strategy):
         modules |= {f"{module}.{name}" for module, name in imports if name}
         return [*super().preloads(), *sorted(modules)]
 
-    def build_engine(self, code: ModelCode, instance: Instance, all_plays: bool = False) -> Engine:
+    def build_engine(
+        self, code: ModelCode, instance: Instance, needs_every_play: bool = False
+    ) -> Engine:
         """Call `build` with its options, and return the engine that holds the stated problem."""
-        engine = code.build(instance, **self._build_options(code, all_plays))
+        engine = code.build(instance, **self._build_options(code, needs_every_play))
         if not isinstance(engine, Engine):
             returned = f"{type(engine).__name__}, not CpSat, Cnf or another engine"
             raise StrategyError(f"{location_of(code.build)}build returned {returned}")
         return engine
 
-    def _expected_engine(self, code: ModelCode, may_build: bool) -> type[Engine] | None:
-        """Find out which engine `build` returns, before the real instance is built.
-
-        Building a tiny instance is the sure way, but it runs the user's code once more. So a run
-        only does that if it has engine options to check, and otherwise trusts the annotation.
-        """
-        if may_build:
-            with suppress(Exception, SystemExit), redirect_stdout(None):  # a real run will say why
-                return type(self.build_engine(code, _TINY_INSTANCE))
-        declared = annotation(code.build, "return")
-        is_engine = isinstance(declared, type) and Engine in declared.__mro__[1:]
-        return declared if is_engine else None
-
-    def _build_options(self, code: ModelCode, all_plays: bool = False) -> dict[str, Value]:
+    def _build_options(self, code: ModelCode, needs_every_play: bool = False) -> dict[str, Value]:
         """Return the keyword arguments for `build`."""
         own = function_options(code.build)
         given = {name: text for name, text in self.given_options.items() if name in own}
-        return resolve_options(own, given, all_plays)
+        return resolve_options(own, given) | (keeping_all_plays(own) if needs_every_play else {})
 
     def _engine_options(
-        self, code: ModelCode, engine: type[Engine], all_plays: bool = False
+        self, code: ModelCode, engine: type[Engine], needs_every_play: bool = False
     ) -> dict[str, Value]:
-        """Return the values of the engine's options. An option that nobody offers is refused."""
-        own = function_options(code.build)
-        given_preset = None if PRESET in own else self.given_options.get(PRESET)
-        offered = _with_defaults(engine, _changed_defaults(code, engine, given_preset))
-        is_all_listed = self.given_options.keys() <= {*own, *offered}
-        unlisted = {} if is_all_listed else engine.passed_through()
-        listed = own | {name: option for name, option in offered.items() if name not in own}
-        values = resolve_options(
-            listed, self.given_options, all_plays, unlisted, engine.other_options
-        )
-        options = {name: option.default for name, option in offered.items()}
-        options |= {name: value for name, value in values.items() if name not in own}
+        """Return the values of the engine's options. An option that nobody offers is refused.
+
+        The engine's defaults come first, then the preset, then the model's ENGINE_DEFAULTS, and
+        then the label. Each overrides those before it.
+        """
+        own, known = function_options(code.build), {**engine.passed_through(), **engine.options}
+        given = {name: text for name, text in self.given_options.items() if name not in own}
+        written = {name: format_value(value) for name, value in code.engine_defaults.items()}
+        listed = [*own, *engine.options, engine.other_options]
+        from_engine = defaults_of(engine.options)
+        from_model = read_options(known, written, listed)
+        from_label = read_options(known | own, given, listed)
+
+        preset = str((from_engine | from_model | from_label).get(PRESET))
+        if PRESET in from_label and preset == from_engine[PRESET]:
+            from_model = {}  # the label asks for the engine's own defaults
+        layers = [from_engine, engine.presets.get(preset, {}), from_model, from_label]
+        if needs_every_play:
+            layers.append(keeping_all_plays(engine.options))
+        options = overlay(layers, known)
         if engine.available(options):
             engine.check_options(options)
         return options
@@ -165,7 +169,7 @@ class Model(Strategy):
         self, code: ModelCode, engine: type[Engine], settings: Settings
     ) -> dict[str, Value]:
         """The same, but raise unless the solver is installed and can do what is asked."""
-        options = self._engine_options(code, engine, settings.all_plays)
+        options = self._engine_options(code, engine, settings.needs_every_play)
         if not engine.available(options):
             raise MissingSolverError(f"{self.label}: {engine.how_to_get(options)}")
         self.refuse_unless_able(settings, engine.lists_plays, engine.writes_proofs)
@@ -237,28 +241,8 @@ def _unpack_function_model(packed: bytes) -> FunctionModel:
     return FunctionModel(*pickle.loads(packed))
 
 
-def _changed_defaults(
-    code: ModelCode, engine: type[Engine], given_preset: str | None
-) -> Mapping[str, Value]:
-    """Return the defaults that a preset and the model's ENGINE_DEFAULTS give to engine options.
-
-    A preset in the label takes the place of ENGINE_DEFAULTS. A preset that ENGINE_DEFAULTS
-    themselves name is only the start, and their other entries apply on top of it.
-    """
-    if not (option := engine.options.get(PRESET)):
-        return code.engine_defaults
-    models_preset = format_value(code.engine_defaults.get(PRESET, option.default))
-    preset = str(option.read(PRESET, models_preset if given_preset is None else given_preset))
-    if preset not in engine.presets:
-        return code.engine_defaults
-    on_top = code.engine_defaults if given_preset is None else {}
-    return {**engine.presets[preset], **on_top}
-
-
-def _with_defaults(engine: type[Engine], changed: Mapping[str, Value]) -> dict[str, Option]:
-    """Return the engine's options, with these defaults in place of its own."""
-    chosen = {name: format_value(value) for name, value in changed.items()}
-    unlisted = {} if chosen.keys() <= engine.options.keys() else engine.passed_through()
-    known = {**unlisted, **engine.options}
-    defaults = resolve_options(engine.options, chosen, False, unlisted, engine.other_options)
-    return {name: known[name]._replace(default=value) for name, value in defaults.items()}
+def _declared_engine(code: ModelCode) -> type[Engine] | None:
+    """Return the engine that the annotation of `build` names, unless a subclass may be meant."""
+    declared = annotation(code.build, "return")
+    is_engine = isinstance(declared, type) and issubclass(declared, Engine)
+    return declared if is_engine and not declared.__subclasses__() else None

@@ -8,9 +8,10 @@ import pytest
 
 import rps_cp
 from rps_cp import InputError, Instance, Verdict, generate, read_instance, replay, solve
+from rps_cp.events import Exhausted
 from rps_cp.strategies.catalogue import find_strategy
 
-from support import MUST_LOSE, ROOT, model_file, true_plays
+from support import HARDEST, MUST_LOSE, ROOT, model_file, true_plays
 
 INSTANCE = read_instance(MUST_LOSE)
 
@@ -80,3 +81,23 @@ def test_a_fingerprint_covers_the_model_and_the_library_under_it(monkeypatch):
         Path("package", part, "subfolder", "changed.py").write_text("pass")
         seen.add(find_strategy("flow").code_hash())
     assert len(seen) == 7
+
+
+def test_without_a_strategy_each_function_chooses_as_the_command_does():
+    large = generate("random", 7)
+    for instance, expected in ((INSTANCE, "unrolled"), (large, "auto")):
+        assert solve(instance).strategy == expected
+        assert rps_cp.shortest_play(instance).result.strategy == expected
+        assert rps_cp.cross_check(instance).result.strategy == expected
+    too_large_for_unrolled = generate("random", 200, 400)
+    assert replay(too_large_for_unrolled, next(rps_cp.all_plays(too_large_for_unrolled))).won
+    assert solve(large, options={"lp": 1}).strategy == "unrolled:lp=1"
+
+
+@pytest.mark.parametrize("function", [solve, rps_cp.shortest_play])
+def test_the_default_answer_is_confirmed_by_dfs_at_the_judges_sizes(function, monkeypatch):
+    monkeypatch.setattr("rps_cp.engines.cpsat.CpSat.solve", lambda *_: iter([Exhausted()]))
+    with pytest.raises(rps_cp.Error, match=r"unrolled answers 0 \(no\), but dfs answers 1"):
+        function(INSTANCE)
+    assert function(INSTANCE, "unrolled").hands is None
+    assert function(read_instance(HARDEST)).hands is None

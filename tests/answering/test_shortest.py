@@ -3,18 +3,42 @@
 import json
 import pickle
 import random
+import signal
+import subprocess
 from functools import cache
 from itertools import combinations, count, islice
 from pathlib import Path
 
 import pytest
 
-from rps_cp import Cause, InputError, Instance, Verdict, format_instance, replay, shortest_play
+from rps_cp import (
+    Cause,
+    InputError,
+    Instance,
+    Verdict,
+    format_instance,
+    read_instance,
+    replay,
+    shortest_play,
+    solve,
+)
 from rps_cp.answering import shortest as shortest_module
 from rps_cp.game.instance import bounded, renumbered
 from rps_cp.strategies.catalogue import AUTO, built_in_names, find_strategy
 
-from support import HARDEST, ROOT, cli, match, program, save, true_plays, tutorial_model
+from support import (
+    COMMAND,
+    HARDEST,
+    ROOT,
+    cli,
+    eventually,
+    match,
+    posix_only,
+    program,
+    save,
+    true_plays,
+    tutorial_model,
+)
 
 FOUR_HANDS = str(ROOT / "examples" / "four-hands.in")
 
@@ -125,8 +149,9 @@ def test_the_time_limit_is_for_all_runs_together(monkeypatch):
 
 def test_what_cannot_respect_the_bound_is_refused():
     ignoring = changed_tutorial_model("instance = type(instance)(*instance)")
+    status, out, err = cli("solve", FOUR_HANDS, "--shortest", "-s", ignoring)
+    assert (status, out, "gave 4 games where instance.most_turns was 3" in err) == (2, "1\n", True)
     for arguments, message in [
-        (["-s", ignoring], "gave 4 games where instance.most_turns was 3"),
         (["-s", program("print(1)")], "no place for a bound"),
         (["-s", ROOT / "models" / "unrolled.mzn"], "no place for a bound"),
         (["--all"], "do not go together"),
@@ -149,5 +174,41 @@ def test_the_check_finds_the_shorter_play_that_a_model_misses(is_large):
     mine = "./" + save(path, path.read_text().replace("    def plays", too_tight))
     arguments = "solve", file, "--shortest", "--check", "-s", mine
     status, out, err = cli(*arguments)
-    assert (status, out, "finds no play of fewer than" in err) == (1, "", True)
+    assert (status, out, "finds no play of fewer than" in err) == (1, "1\n", True)
     assert json.loads(cli(*arguments, "--json")[1])["proved_shortest"] is False
+
+
+def test_an_option_that_may_drop_plays_is_off():
+    instance, fewest = cases()[0]
+    source = Path(tutorial_model()).read_text().replace("redundant=True", "symmetry=True")
+    drops = f"symmetry:\n        model.add(sum(moves.values()) > {fewest})"
+    mine = save("mine.py", source.replace("if redundant:", f"if {drops}"))
+    assert len(solve(instance, mine).hands) > fewest
+    assert len(shortest_play(instance, mine).hands) == fewest
+
+
+@posix_only
+@pytest.mark.parametrize("as_json", [False, True])
+def test_the_1_comes_at_once_and_ctrl_c_keeps_the_best_play(as_json):
+    """The bounded run is deaf to signals, as a compiled search may be."""
+    stall = "import signal, time; signal.signal(2, signal.SIG_IGN); open('stalled', 'w')"
+    mine = changed_tutorial_model(f"if instance.most_turns < 4: {stall}; time.sleep(600)")
+    arguments = ["solve", FOUR_HANDS, "--shortest", "-s", mine, *["--json"] * as_json]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, *arguments], **pipes) as command:
+        assert as_json or command.stdout.readline() == "1\n"
+        eventually(Path("stalled").exists)
+        command.send_signal(signal.SIGINT)
+        out, err = command.stdout.read(), command.stderr.read()
+    assert (command.returncode, err) == (-signal.SIGINT, "")
+    if as_json:
+        assert (json.loads(out)["hands"], json.loads(out)["lower_bound"]) == ([3, 2, 1, 4], 3)
+    else:
+        assert out == "best play so far, not proved shortest (3 won, 1 lost): 3 2 1 4\n"
+
+
+def test_ctrl_c_in_python_leaves_a_note_of_the_best_play():
+    mine = changed_tutorial_model("if instance.most_turns < 4: raise KeyboardInterrupt")
+    with pytest.raises(KeyboardInterrupt) as raised:
+        shortest_play(read_instance(FOUR_HANDS), mine)
+    assert raised.value.__notes__ == ["the best play so far is (3, 2, 1, 4)"]

@@ -5,16 +5,17 @@ from ortools.sat.python.cp_model import CpSolver
 
 from rps_cp import Cause, InputError, Verdict, generate, read_instance, solve
 from rps_cp.engines import cpsat
+from rps_cp.engines.cpsat_parameters import configured_solver, set_by_engine
 from rps_cp.events import Settings
 from rps_cp.strategies.catalogue import find_strategy
 
 from support import (
+    HARDEST,
     MUST_LOSE,
     ROOT,
     all_plays,
     cli,
     save,
-    small_instance,
     true_plays,
     tutorial_model,
 )
@@ -47,8 +48,8 @@ INSTANCE = read_instance(MUST_LOSE)
         ("stop_after_first_solution=on --all", "miss plays"),
         ("enumerate_all_solutions=off --all", "miss plays"),
         ("keep_all_feasible_solutions_in_presolve=off --all", "miss plays"),
-        ("num_workers=2 --all", "miss plays"),
-        ("num_search_workers=2 --all", "miss plays"),
+        ("workers=2,max_number_of_conflicts=9", "never end"),
+        ("num_search_workers=0,max_number_of_conflicts=9", "never end"),
         ("lp=0,linearization_level=2", "same setting"),
         ("cp_model_presolve=off,presolve=on", "same setting"),
         ("num_workers=2,num_search_workers=3", "same setting"),
@@ -66,6 +67,7 @@ def test_a_refusal_says_why(options, reason):
         "permute_variable_randomly=on,permute_presolve_constraint_order=on,use_absl_random=on",
         "workers=2,enumerate_all_solutions=on,max_presolve_iterations=0",
         "lp=2,linearization_level=2,search_branching=AUTOMATIC_SEARCH",
+        "num_search_workers=2",
     ],
 )
 def test_harmless_values_are_accepted(options):
@@ -93,14 +95,14 @@ def test_a_models_defaults_are_checked_too():
 def parameters_of(label):
     described = find_strategy(label).describe()
     options = {n: value for n, value in described.options.items() if n not in described.own_options}
-    return cpsat._solver(options, Settings()).parameters
+    return configured_solver(options, Settings()).parameters
 
 
 def test_stock_is_cp_sats_own_defaults_on_one_worker_whatever_the_model_says():
     mine = flow_with_defaults({"search": "fixed", "lp": 2, "use_phase_saving": False})
     ours, own = parameters_of(f"{mine}:preset=stock"), CpSolver().parameters
     changed = {n for n in cpsat.CpSat.passed_through() if getattr(ours, n) != getattr(own, n)}
-    assert changed == {"num_workers", *cpsat.set_by_engine(Settings())}
+    assert changed == {"num_workers", *set_by_engine(Settings())}
     assert ours.num_workers == 1
 
 
@@ -120,19 +122,31 @@ def test_a_model_may_choose_the_preset_and_the_user_may_take_it_back():
     assert find_strategy("flow:preset=tuned").describe() == find_strategy("flow").describe()
 
 
-def test_stock_lists_all_plays_and_refutes_the_pigeonhole():
-    mine = f"{tutorial_model()}:preset=stock"
-    for instance in map(small_instance, range(15)):
-        assert all_plays(instance, mine) == true_plays(instance)
+def test_a_users_model_gets_cp_sats_own_defaults_and_so_refutes_the_pigeonhole():
+    mine = tutorial_model()
+    assert str(parameters_of(mine)) == str(parameters_of("flow:preset=stock"))
     assert solve(generate("pigeonhole", 12), mine).verdict is Verdict.NO
 
 
-def test_only_a_users_model_that_is_not_on_stock_is_pointed_to_it(monkeypatch):
-    def run_out_of_time(*_):
-        raise TimeoutError
+@pytest.mark.parametrize("name", ["unrolled", "automaton", "flow"])
+def test_the_built_in_models_ask_for_tuned(name):
+    parameters = parameters_of(name)
+    assert (parameters.cp_model_presolve, parameters.linearization_level) == (False, 0)
 
-    monkeypatch.setattr(cpsat, "_search", run_out_of_time)
-    mine = tutorial_model()
-    results = [solve(INSTANCE, label) for label in (mine, f"{mine}:preset=stock", "flow")]
-    assert {result.cause for result in results} == {Cause.TIME}
-    assert ["preset=stock" in result.detail for result in results] == [True, False, False]
+
+@pytest.mark.parametrize("options", ["workers=2", "num_workers=0", "interleave_search=on"])
+def test_several_searches_end_and_give_no_counters_of_only_one(options):
+    result = solve(read_instance(HARDEST), f"unrolled:redundant=off,{options}")
+    assert (result.verdict, set(result.stats)) == (Verdict.NO, {"variables", "constraints"})
+
+
+def test_a_solve_is_one_call_of_cp_sat_with_the_search_that_was_asked_for():
+    label = "flow:search_branching=AUTOMATIC_SEARCH"
+    log = cli("solve", save("x.in", generate("ring", 50, seed=100)), "-s", label, "--log")[2]
+    assert (log.count("Starting CP-SAT solver"), "FIXED_SEARCH" in log) == (1, False)
+
+
+def test_a_budget_of_conflicts_is_spent_once():
+    result = solve(generate("pigeonhole", 24), "flow:redundant=off,max_number_of_conflicts=1500")
+    assert result.cause is Cause.TIME
+    assert 1500 <= result.stats["conflicts"] < 1600

@@ -4,7 +4,6 @@ import pytest
 from ortools.sat.python.cp_model import CpSolver, CpSolverSolutionCallback
 
 from rps_cp import Verdict, generate, solve
-from rps_cp.engines import cpsat
 from rps_cp.events import Counters, Found, Settings
 from rps_cp.strategies.catalogue import find_strategy
 
@@ -56,10 +55,10 @@ def test_listing_does_not_pay_for_the_hands_left_unplayed(name):
         ("places", "ladder", 40, 104, Verdict.YES, 400),
         ("places", "cyclic", 40, 100, Verdict.YES, 100),
         ("places", "upsets", 70, 100, Verdict.NO, 2000),
-        ("flow", "ring", 40, 100, Verdict.NO, 400),  # places=off: 520
-        ("flow", "sparse", 50, 105, Verdict.YES, 1500),  # ahead=off: 4,900
-        ("flow", "upsets", 150, 104, Verdict.YES, 3000),  # search=fixed: 34,000
-        ("unrolled", "ring", 24, 100, Verdict.YES, 100),  # grid=off: 130
+        ("flow", "ring", 40, 100, Verdict.NO, 900),  # places=off: 1,300
+        ("flow", "sparse", 50, 105, Verdict.YES, 1500),  # ahead=off: 3,900
+        ("flow", "upsets", 150, 104, Verdict.YES, 3000),  # search=fixed: over 20,000
+        ("unrolled", "ring", 24, 100, Verdict.YES, 100),  # grid=off: 580
         ("unrolled", "upsets", 30, 100, Verdict.YES, 500),
     ],
 )
@@ -76,20 +75,3 @@ def test_the_conflicts_stay_below_a_ceiling(strategy, family, wins, seed, verdic
 def test_the_counts_refute_too_few_winning_hands_without_a_conflict(strategy):
     result = solve(generate("pigeonhole", 14), strategy, 60)
     assert (result.verdict, result.stats["conflicts"]) == (Verdict.NO, 0)
-
-
-def test_after_its_first_conflicts_a_fixed_search_gives_way_to_the_heuristics(monkeypatch):
-    monkeypatch.setattr(cpsat, "_FIXED_CONFLICTS", 100)
-    instance = generate("ring", 40, seed=100)
-    first, automatic = (
-        solve(instance, f"flow:search={search}").stats["conflicts"]
-        for search in ("fixed_first", "automatic")
-    )
-    assert 100 <= first - automatic <= 110
-
-
-def test_a_limit_on_conflicts_is_no_answer_in_either_phase(monkeypatch):
-    monkeypatch.setattr(cpsat, "_FIXED_CONFLICTS", 100)
-    for limit in (20, 200):
-        result = solve(generate("ring", 40, seed=100), f"flow:max_number_of_conflicts={limit}")
-        assert result.verdict is Verdict.UNKNOWN

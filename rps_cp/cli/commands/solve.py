@@ -6,14 +6,14 @@ answer. Above them, auto runs."""
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
-from rps_cp.answering.steps import Answer, Request, answer_instance
+from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays
 from rps_cp.cli.answer_printer import AnswerPrinter
 from rps_cp.cli.exit_status import BAD_INPUT, OK, BadInputs, most_severe, print_error
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
-from rps_cp.cli.status_line import with_elapsed_time
+from rps_cp.cli.status_line import counting_seconds
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.formats.inputs import read_inputs
@@ -52,7 +52,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    _let_ctrl_c_kill()
+    if not args.shortest:
+        _let_ctrl_c_kill()
     request, paths = _request(args), args.files or ["-"]
     proof = None if args.proof is None else _proof_output(args.proof, request, args.force)
     statuses, bad_inputs, stdout, pool = [], BadInputs(), sys.stdout, None
@@ -83,8 +84,14 @@ def _request(args: Namespace) -> Request:
         raise InputError("--all and --explain do not go together; `rps-cp replay` shows any play")
     if args.all and args.shortest:
         raise InputError("--all and --shortest do not go together")
-    settings = Settings(args.time_limit, all_plays=args.all, log=args.log, proof=bool(args.proof))
-    return Request(strategy, settings, args.check, args.explain, args.shortest)
+    settings = Settings(
+        args.time_limit,
+        all_plays=args.all,
+        log=args.log,
+        proof=args.proof is not None,
+        shortest=args.shortest,
+    )
+    return Request(strategy, settings, args.check, args.explain)
 
 
 def _proof_output(path: str, request: Request, force: bool) -> Output:
@@ -111,13 +118,8 @@ def _solve(
     proof: Output | None,
 ) -> int:
     """Answer one instance, print the answer, and return the exit status."""
-    items = answer_instance(instance, request, pool)
-    with closing(items if request.settings.log else with_elapsed_time(items, "solving")) as shown:
-        for item in shown:
-            if isinstance(item, Answer):
-                answer = item
-            else:
-                printer.print_play(item)
+    with nullcontext() if request.settings.log else counting_seconds("solving"):
+        answer = _answer(instance, request, pool, printer)
     status = OK
     if proof and answer.result.proof is not None and not answer.fault:
         try:
@@ -130,15 +132,29 @@ def _solve(
     return most_severe([status, printer.print_remark(answer)])
 
 
+def _answer(
+    instance: Instance, request: Request, pool: "WorkerPool | None", printer: AnswerPrinter
+) -> Answer:
+    """Return the answer. What is known before the end is printed at once, or on Ctrl-C."""
+    if request.settings.all_plays:
+        return list_plays(instance, request, pool, printer.print_play)
+    try:
+        return answer_instance(instance, request, pool, printer.print_progress)
+    except KeyboardInterrupt:
+        if printer.so_far:
+            printer.print_answer(printer.so_far)
+        raise
+
+
 def _needs_pool(instance: Instance, request: Request) -> bool:
     """Return whether to solve in a worker. One pool then serves all the instances.
 
-    A time limit needs one. So does the status line on a terminal, if a model may take long,
-    because some solvers let no other thread of their process run.
+    A time limit needs one. Some solvers let no other code of their process run, so --shortest
+    needs one to hear Ctrl-C, and so does the status line on a terminal if a model may take long.
     """
-    is_model = bool(request.strategy and request.strategy.path)
+    settings, is_model = request.settings, bool(request.strategy and request.strategy.path)
     may_block_status_line = is_model and not has_judge_size(instance) and sys.stderr.isatty()
-    return bool(request.settings.time_limit) or may_block_status_line
+    return bool(settings.time_limit) or settings.shortest or may_block_status_line
 
 
 def _let_ctrl_c_kill() -> None:

@@ -10,7 +10,7 @@ from rps_cp.cli.parsing import STRATEGY_HELP
 from rps_cp.engines.minizinc import MiniZinc
 from rps_cp.messages import printable
 from rps_cp.options.labels import join_label
-from rps_cp.options.values import Option, format_value
+from rps_cp.options.values import Option, defaults_of, format_value
 from rps_cp.strategies.base import Description
 from rps_cp.strategies.catalogue import AUTO, DEFAULT, built_in_names, find_strategy
 
@@ -48,10 +48,11 @@ def _print_strategy(label: str, description: Description) -> None:
     print(printable(f"{label} ({', '.join(remarks)})"))
     for line in filter(None, (description.summary, description.missing)):
         print(f"  {printable(line)}")
+    defaults = defaults_of(description.engine_options)
     changed = {
-        name: format_value(description.options[name])
-        for name, option in description.engine_options.items()
-        if name not in description.own_options and description.options[name] != option.default
+        name: format_value(value)
+        for name, value in description.options.items()
+        if name not in description.own_options and value != defaults.get(name)
     }
     if changed:
         print(printable(f"  It runs on {join_label(description.engine, changed)}."))
@@ -60,7 +61,7 @@ def _print_strategy(label: str, description: Description) -> None:
 
 
 def _print_other_kinds() -> None:
-    options = {name: option.default for name, option in MiniZinc.options.items()}
+    options = defaults_of(MiniZinc.options)
     missing = "" if MiniZinc.available(options) else f" (missing: {MiniZinc.how_to_get(options)})"
     print("FILE.py          your own model; `rps-cp strategies FILE.py` lists its options")
     print(f"FILE.mzn         a model in MiniZinc{missing}")
