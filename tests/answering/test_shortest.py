@@ -15,8 +15,10 @@ from rps_cp import (
     Cause,
     InputError,
     Instance,
+    Result,
     Verdict,
     format_instance,
+    generate,
     read_instance,
     replay,
     shortest_play,
@@ -212,3 +214,31 @@ def test_ctrl_c_in_python_leaves_a_note_of_the_best_play():
     with pytest.raises(KeyboardInterrupt) as raised:
         shortest_play(read_instance(FOUR_HANDS), mine)
     assert raised.value.__notes__ == ["the best play so far is (3, 2, 1, 4)"]
+
+
+def test_a_check_that_runs_out_of_time_does_not_confirm_the_shortest_play(monkeypatch):
+    def run_out_of_time(instance, strategy, *_):
+        yield Result(strategy.label, cause=Cause.TIME, detail="not finished")
+
+    monkeypatch.setattr("rps_cp.answering.cross_check.run", run_out_of_time)
+    instance, _ = cases()[0]
+    for file in (save("small.in", instance), save("large.in", with_idle_hands(instance))):
+        status, out, err = cli("solve", file, "--shortest", "--check", "-s", "matching", "--json")
+        shown = json.loads(out)
+        assert (status, shown["check"], shown["confirmed_by"]) == (3, "unchecked", None)
+        assert "unchecked that none is shorter" in err
+
+
+@pytest.mark.parametrize("fewest_losses", range(10))
+def test_the_bisection_passes_over_no_length(fewest_losses, monkeypatch):
+    """This strategy always gives the longest play that the bound allows, up to nine losses."""
+
+    def longest_allowed(instance, strategy, *_):
+        if instance.most_turns < 10 + fewest_losses:
+            yield Result("longest", Verdict.NO)
+        else:
+            yield Result("longest", Verdict.YES, (0,) * instance.most_turns)
+
+    monkeypatch.setattr(shortest_module, "run", longest_allowed)
+    found = shortest_play(generate("random", 10, 19), "dfs")
+    assert (len(found.hands), found.lower_bound) == (10 + fewest_losses, 10 + fewest_losses)
