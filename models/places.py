@@ -30,7 +30,6 @@ def build(
     graph: Literal["grid", "lattice"] = "grid",
     counts: bool = True,
     reach: bool = True,
-    hall: bool = False,
     passed: bool = True,
     spare: bool = True,
 ) -> Cnf:
@@ -40,7 +39,6 @@ def build(
         graph: The graph in which the match is a path. In the lattice every path has K wins.
         counts: Count the K wins by the hands that win them, rather than by the places beaten.
         reach: With counts, rule out the edges with fewer than K winning hands within reach.
-        hall: Add a counter for Hall's condition, from the smallest demands upward.
         passed: Add that a place is not beaten if a loss has used it up.
         spare: Assign no hands to the losses where the spare hands are sure to suffice.
     """
@@ -75,8 +73,6 @@ def build(
     if counts and reach:
         for literal in short_of_hands(match_graph, taken, instance.wins_needed):
             formula.add(-literal)
-    if hall:
-        _narrow_demands_fit_their_hands(formula, instance, wins)
     if passed:
         _a_loss_leaves_three_places_unbeaten(formula, places, beaten)
     # This comes last, because CaDiCaL first tries the variables that were made last.
@@ -100,20 +96,6 @@ def _edges_form_a_path(formula: Formula, match_graph: Graph, taken: list[int]) -
         else:
             formula.define(formula.any_of(entering, f"node {node}"), leaving)
         formula.at_most(1, leaving)
-
-
-def _narrow_demands_fit_their_hands(
-    formula: Formula, instance: Instance, wins: GamesByDemand
-) -> None:
-    """Redundant: count the wins, from the smallest demand on, up to the hands in those demands."""
-    if all(demand.bit_count() == 1 for demand in wins):
-        return  # Hall's condition is then just that no hand is played twice
-    count, seen = list[int](), 0
-    for demand in sorted(wins, key=int.bit_count):
-        seen |= demand
-        for win in wins[demand]:
-            count = formula.tally(count, win, most=min(seen.bit_count(), instance.wins_needed))
-    formula.add(*count[instance.wins_needed - 1 :])
 
 
 def _a_loss_leaves_three_places_unbeaten(

@@ -47,7 +47,6 @@ FAULTS = [
     PlantedFault("unrolled", "value <= turn)", "value < turn)"),
     PlantedFault("unrolled", "value > turn)", "value > turn + 1)"),
     PlantedFault("unrolled", "(next_place == place)", "(next_place == place + 1)"),
-    PlantedFault("unrolled", "== twice_the_place)", "== twice_the_place + player // 2)"),
     PlantedFault(
         "unrolled",
         "(game.over, game.sits_out[JIWOO], ~shown[0])",

@@ -11,7 +11,7 @@ from rps_cp.answering.time_left import (
     seconds_left,
 )
 from rps_cp.events import Settings
-from rps_cp.game.instance import Instance, Play, bounded
+from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import JUDGE_HANDS
 from rps_cp.game.referee import replay
 from rps_cp.messages import spaced
@@ -107,7 +107,7 @@ def check_shortest(
     if seconds and time_limit is None and not is_for_dfs:
         seconds *= SECOND_SOLVER_FACTOR
     checker = _dfs() if is_for_dfs else find_strategy(second_solver_for(result))
-    (shorter,) = run(bounded(instance, turns - 1), checker, Settings(seconds), pool)
+    (shorter,) = run(instance.changed(turn_bound=turns - 1), checker, Settings(seconds), pool)
     if shorter.hands:
         claim = f"{result.strategy} finds no play of fewer than {turns} games"
         refutation = f"{shorter.strategy} wins with {spaced(shorter.hands)}"

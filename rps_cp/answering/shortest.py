@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rps_cp.answering.time_left import seconds_left
 from rps_cp.errors import StrategyError
 from rps_cp.events import Settings
-from rps_cp.game.instance import Instance, Play, bounded
+from rps_cp.game.instance import Instance, Play
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.run import run
@@ -84,7 +84,7 @@ def _bisect(
         seconds = settings.time_limit and seconds_left(instance, best, settings.time_limit)
         # A proof is about the whole match, and cannot express the bound.
         bounded_settings = settings._replace(time_limit=seconds, proof=False)
-        (latest,) = run(bounded(instance, bound), strategy, bounded_settings, pool)
+        (latest,) = run(instance.changed(turn_bound=bound), strategy, bounded_settings, pool)
 
         if latest.hands and len(latest.hands) > bound:
             raise StrategyError(

@@ -15,6 +15,7 @@ Play = tuple[int, ...]
 """The hands that Jiwoo shows, in order."""
 
 Matrix = Sequence[Sequence[int]]
+Parts = tuple[Matrix, int, Sequence[int], Sequence[int]]
 
 PLAYERS = JIWOO, KYUNGHEE, MINHO = 0, 1, 2
 NAMES = ("Jiwoo", "Kyunghee", "Minho")
@@ -37,6 +38,7 @@ class _InstanceFields(NamedTuple):
     wins_needed: int
     kyunghee: Sequence[int]
     minho: Sequence[int]
+    turn_bound: int | None
 
 
 class Instance(_InstanceFields):
@@ -49,6 +51,7 @@ class Instance(_InstanceFields):
         kyunghee: Kyunghee's script, the hands that she shows in her games. Up to K = 10 it has
             20 hands, and above that at least 2K - 1.
         minho: Minho's script, which is as long as hers.
+        turn_bound: In the search for a shortest play, the most games that Jiwoo may play.
 
     Raises:
         InputError: A part has the wrong type or size, or the matrix contradicts itself.
@@ -61,10 +64,14 @@ class Instance(_InstanceFields):
 
     __slots__ = ()
 
-    turn_bound: int | None = None  # only a `BoundedInstance` has one
-
     def __new__(
-        cls, matrix: Matrix, wins_needed: int, kyunghee: Sequence[int], minho: Sequence[int]
+        cls,
+        matrix: Matrix,
+        wins_needed: int,
+        kyunghee: Sequence[int],
+        minho: Sequence[int],
+        *,
+        turn_bound: int | None = None,
     ) -> Self:
         rows = require_items(matrix, "the matrix")
         instance = super().__new__(
@@ -73,20 +80,30 @@ class Instance(_InstanceFields):
             require_int(wins_needed, "K"),
             require_ints(kyunghee, "Kyunghee's script"),
             require_ints(minho, "Minho's script"),
+            None if turn_bound is None else require_int(turn_bound, "the bound on his turns"),
         )
         check_size(instance.hand_count, instance.wins_needed)
-        if fault := next(instance_faults(*instance), None):
+        if fault := next(instance_faults(*instance.parts), None):
             raise fault
         return instance
 
     @classmethod
-    def _make(cls, parts: Iterable[Any]) -> Self:  # type: ignore[override]
+    def _make(cls, fields: Iterable[Any]) -> Self:  # type: ignore[override]
         """`_replace` comes through here, and would otherwise skip the validation."""
-        return cls(*parts)
+        return cls(**dict(zip(cls._fields, fields, strict=True)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another process needs no second validation."""
+        return tuple.__new__, (type(self), tuple(self))
 
     def changed(self, **parts: Any) -> "Instance":
         """Return a validated copy in which the named parts are replaced."""
         return self._replace(**parts)
+
+    @property
+    def parts(self) -> Parts:
+        """The four parts that an input states: the matrix, K and the two scripts."""
+        return self.matrix, self.wins_needed, self.kyunghee, self.minho
 
     @property
     def hand_count(self) -> int:
@@ -109,6 +126,11 @@ class Instance(_InstanceFields):
         return by_the_rules if self.turn_bound is None else min(by_the_rules, self.turn_bound)
 
     @property
+    def most_losses(self) -> int:
+        """The most games that Jiwoo can lose in a play that wins."""
+        return max(0, self.most_turns - self.wins_needed)
+
+    @property
     def most_places(self) -> int:
         """The most games that anyone can play, 2K - 1. No match gets further into a script."""
         return 2 * self.wins_needed - 1
@@ -120,37 +142,6 @@ class Instance(_InstanceFields):
     def beats(self, hand: int, other: int) -> bool:
         """Return whether `hand` wins outright against `other`. A draw gives False."""
         return self.matrix[hand - 1][other - 1] == WIN
-
-
-class BoundedInstance(Instance):
-    """An instance in which only the plays of at most `turn_bound` games count. See `bounded`.
-
-    The bound is an attribute and not a fifth field, so that a model can still unpack the instance.
-    It counts in comparisons, so that a model's cache does not confuse two bounds.
-    """
-
-    def _replace(self, /, **parts: Any) -> Any:
-        return bounded(Instance(*self)._replace(**parts), self.turn_bound)
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            self.turn_bound == getattr(other, "turn_bound", None) and super().__eq__(other) is True
-        )
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash((*self, self.turn_bound))
-
-
-def bounded(instance: Instance, turn_bound: int | None) -> Instance:
-    """Return the same match, in which Jiwoo may play at most `turn_bound` games, if that is set."""
-    if turn_bound is None:
-        return instance
-    copy = tuple.__new__(BoundedInstance, instance)  # its parts have been validated already
-    copy.turn_bound = turn_bound
-    return copy
 
 
 def require_instance(value: object) -> None:

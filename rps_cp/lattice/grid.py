@@ -57,8 +57,7 @@ class _Reached(NamedTuple):
 
 def estimated_spots(instance: Instance) -> int:
     """Return roughly how many nodes the grid of `instance` has, without building it."""
-    losses = max(0, instance.most_turns - instance.wins_needed)
-    return (instance.wins_needed + losses) * (losses + 1)
+    return (instance.wins_needed + instance.most_losses) * (instance.most_losses + 1)
 
 
 class Grid:

@@ -35,7 +35,7 @@ def after_loss(instance: Instance, score: Score) -> Score | None:
 
 def estimated_scores(instance: Instance) -> int:
     """Return roughly how many nodes the lattice of `instance` has, without building it."""
-    losses = max(0, instance.most_turns - instance.wins_needed)
+    losses = instance.most_losses
     return instance.wins_needed * (losses + 1) ** 2 // 2
 
 

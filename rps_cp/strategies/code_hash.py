@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1]
 
 # A change anywhere else in the package cannot change an answer or a time.
-_SOLVING_FOLDERS = ("game", "lattice", "search", "engines", "strategies", "options")
+_SOLVING_FOLDERS = ("game", "lattice", "search", "engines", "redundant", "strategies", "options")
 
 
 def hash_with_solving_code(source: str) -> str:

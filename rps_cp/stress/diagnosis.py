@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from rps_cp.game.instance import Instance
+from rps_cp.game.instance import Instance, Parts
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.stress.inputs import boundary, random_parts
 from rps_cp.stress.misreadings import CATALOGUE, Misreading, Reading, combined, readings
-from rps_cp.stress.simulator import MOST_HANDS, Parts, Rules, can_win
+from rps_cp.stress.simulator import MOST_HANDS, Rules, can_win
 
 _SIZES = range(2, 8)  # small enough for a solution that tries every permutation
 _QUIET_TRIES = 600  # candidates that agree on so many inputs in a row count as alike

@@ -10,6 +10,7 @@ from rps_cp.game.instance import (
     LOSS,
     WIN,
     Instance,
+    Parts,
     renumbered,
     script_length,
 )
@@ -18,7 +19,7 @@ from rps_cp.game.referee import MatchState
 from rps_cp.lab.families.catalogue import generate
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.stress.misreadings import CATALOGUE
-from rps_cp.stress.simulator import MOST_HANDS, TRUE_RULES, Parts, Rules, can_win
+from rps_cp.stress.simulator import MOST_HANDS, TRUE_RULES, Rules, can_win
 
 Aim = Callable[[StableRandom, int], Iterable[Instance]]
 
@@ -198,7 +199,7 @@ def _needing_losses(
         parts = _planted(random, size, wins_needed, losses)
         if can_win(parts) and not can_win(parts, Rules(most_losses=losses - 1)):
             planted = renumbered(Instance(*parts), random.shuffled(range(1, size + 1)))
-            return [planted, *_nearest_pair(random, planted, TRUE_RULES)[1:]]
+            return [planted, *_nearest_pair(random, planted.parts, TRUE_RULES)[1:]]
     return []
 
 

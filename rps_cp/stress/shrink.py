@@ -39,7 +39,7 @@ def simpler_rounds(rounds: Rounds) -> Iterator[Rounds]:
 
 def simpler_matches(instance: Instance) -> Iterator[Instance]:
     """Fewer hands and wins first, then scripts that are mostly 1, then lower hands winning."""
-    matrix, wins_needed, kyunghee, minho = instance
+    matrix, wins_needed, kyunghee, minho = instance.parts
     bases = [instance]
     if wins_needed > 1:
         # After a first win, the rivals are as at the start, with their roles swapped.

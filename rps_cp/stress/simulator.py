@@ -3,16 +3,27 @@
 The rules are stated here once more, on purpose: this is the truth that `stress` judges by.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, reduce
 from operator import or_
 from typing import Literal, NamedTuple
 
-from rps_cp.game.instance import DRAW, JIWOO, KYUNGHEE, LOSS, MAX_WINS, MINHO, PLAYERS, WIN, Matrix
+from rps_cp.game.instance import (
+    DRAW,
+    JIWOO,
+    KYUNGHEE,
+    LOSS,
+    MAX_WINS,
+    MINHO,
+    PLAYERS,
+    WIN,
+    Instance,
+    Parts,
+)
 
 Pair = tuple[int, int]
-Parts = tuple[Matrix, int, Sequence[int], Sequence[int]]
-"""An `Instance`, or the same four parts without the cost of validating them."""
+Match = Instance | Parts
+"""An instance, or its four parts without the cost of validating them."""
 Winners = tuple[int, ...]
 """The winner of each game of a match, in order."""
 
@@ -39,14 +50,14 @@ class Rules(NamedTuple):
 TRUE_RULES = Rules()
 
 
-def can_win(parts: Parts, rules: Rules = TRUE_RULES) -> bool:
+def can_win(match: Match, rules: Rules = TRUE_RULES) -> bool:
     """Return the answer under these rules. The match may have at most MOST_HANDS hands."""
-    return _Simulation(parts, rules).is_won_from(rules.first_holder, 1 - rules.first_holder, 0, 1)
+    return _Simulation(match, rules).is_won_from(rules.first_holder, 1 - rules.first_holder, 0, 1)
 
 
-def ways_to_k_wins(parts: Parts) -> Iterator[Winners]:
+def ways_to_k_wins(match: Match) -> Iterator[Winners]:
     """Yield each way for Jiwoo to get K wins, if the match goes on after a rival has K."""
-    return _Simulation(parts, TRUE_RULES).ways_from((JIWOO, KYUNGHEE), (), 1)
+    return _Simulation(match, TRUE_RULES).ways_from((JIWOO, KYUNGHEE), (), 1)
 
 
 class _Simulation:
@@ -56,9 +67,10 @@ class _Simulation:
     such set is itself a number S, and bit S of `spent` says that it is possible.
     """
 
-    def __init__(self, parts: Parts, rules: Rules) -> None:
-        self.matrix, self.target, self.rules = parts[0], parts[1], rules
-        self.scripts = ((), *parts[2:])
+    def __init__(self, match: Match, rules: Rules) -> None:
+        matrix, wins_needed, kyunghee, minho = match.parts if isinstance(match, Instance) else match
+        self.matrix, self.target, self.rules = matrix, wins_needed, rules
+        self.scripts = (), kyunghee, minho
         self.masks = (
             [(1, 0)] * len(self.matrix) if rules.may_repeat else _hand_masks(len(self.matrix))
         )

@@ -17,7 +17,7 @@ INSTANCE = read_instance(MUST_LOSE)
 
 
 def test_it_takes_numpy_values_and_a_path():
-    instance = Instance(*map(np.array, INSTANCE))
+    instance = Instance(*map(np.array, INSTANCE.parts))
     assert instance == INSTANCE
     options = {"lp": np.int64(1), "presolve": np.True_}
     flow = Path(ROOT, "models", "flow.py")

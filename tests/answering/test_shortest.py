@@ -14,7 +14,6 @@ import pytest
 from rps_cp import (
     Cause,
     InputError,
-    Instance,
     Result,
     Verdict,
     format_instance,
@@ -25,7 +24,7 @@ from rps_cp import (
     solve,
 )
 from rps_cp.answering import shortest as shortest_module
-from rps_cp.game.instance import bounded, renumbered
+from rps_cp.game.instance import renumbered
 from rps_cp.strategies.catalogue import AUTO, built_in_names, find_strategy
 
 from support import (
@@ -95,14 +94,12 @@ def test_every_strategy_finds_as_few_games_as_listing_all_plays_does(name):
         assert replay(instance, found.hands).won
 
 
-def test_the_bound_survives_and_an_ordinary_instance_is_as_before():
+def test_the_bound_survives_pickling_and_renumbering():
     instance, _ = cases()[0]
-    limited = bounded(instance, 3)
+    limited = instance.changed(turn_bound=3)
     copies = pickle.loads(pickle.dumps(limited)), renumbered(limited, instance.hands)
     assert [(each.most_turns, each == limited) for each in copies] == [(3, True)] * 2
-    assert len({instance, limited, bounded(instance, 4), *copies}) == 3
-    assert instance != limited
-    assert Instance(*limited) == instance == tuple(limited)
+    assert len({instance, limited, instance.changed(turn_bound=4), *copies}) == 3
     assert format_instance(limited) == format_instance(instance)
 
 
@@ -150,7 +147,7 @@ def test_the_time_limit_is_for_all_runs_together(monkeypatch):
 
 
 def test_what_cannot_respect_the_bound_is_refused():
-    ignoring = changed_tutorial_model("instance = type(instance)(*instance)")
+    ignoring = changed_tutorial_model("instance = instance.changed(turn_bound=None)")
     status, out, err = cli("solve", FOUR_HANDS, "--shortest", "-s", ignoring)
     assert (status, out, "gave 4 games where instance.most_turns was 3" in err) == (2, "1\n", True)
     for arguments, message in [

@@ -20,7 +20,7 @@ def variants():
         for key, option in function_options(find_strategy(name).load().build).items():
             values = option.choices or (True, False)
             yield from (f"{name}:{key}={format_value(v)}" for v in values if v != option.default)
-    yield "places:counts=off,hall=on,passed=off"
+    yield "places:counts=off,passed=off"
     yield "flow:places=off,ahead=off,redundant=off"
 
 

@@ -150,7 +150,7 @@ def _carry_out(
 
 def _store(record: Record, append: Callable[[Record], None]) -> None:
     """Append a record. A long list of skipped runs is spread over copies, which count once."""
-    skips = record.skipped or ()
+    skips = record.skipped
     for start in range(0, max(1, len(skips)), _MOST_SKIPS_IN_A_LINE):
         append(record._replace(skipped=skips[start : start + _MOST_SKIPS_IN_A_LINE]))
 
@@ -164,9 +164,9 @@ def _store_new_skips(
         limits = record.limits._replace(seed=skip.seed)
         return _identity(skip.info, record.result.strategy, record.provenance, limits)
 
-    listed = {identity(record, skip) for record in stored for skip in record.skipped or ()}
+    listed = {identity(record, skip) for record in stored for skip in record.skipped}
     for record in reused:
-        if new := tuple(s for s in record.skipped or () if identity(record, s) not in listed):
+        if new := tuple(s for s in record.skipped if identity(record, s) not in listed):
             _store(record._replace(skipped=new), append)
 
 

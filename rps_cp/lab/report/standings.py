@@ -1,6 +1,6 @@
 """Score the records as a solver competition would."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 from statistics import fmean
@@ -12,7 +12,6 @@ from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
 from rps_cp.lab.results.records import Record, Skip, duplicates_warning
-from rps_cp.messages import plural
 from rps_cp.result import Cause
 
 VIRTUAL_BEST = "virtual best"
@@ -122,7 +121,7 @@ def standings(
 ) -> Standings:
     """Audit all records, and rank those of these strategies, families and K; by default, all."""
     runs = [Run(record, "", fault) for record, fault in zip(records, audit(records), strict=True)]
-    runs += [Run(r.in_place_of(skip), "", "", skip) for r in records for skip in r.skipped or ()]
+    runs += [Run(r.in_place_of(skip), "", "", skip) for r in records for skip in r.skipped]
     runs = list(compress(runs, selected([run.record for run in runs], strategies, families, wins)))
     records = [run.record for run in runs]
     names, warnings = competitor_names(records)
@@ -146,16 +145,9 @@ def standings(
 
 
 def doubts(runs: Sequence[Run]) -> Iterator[str]:
-    """Warn about runs whose scores may be wrong: the starved ones, and those taken as skipped."""
+    """Warn about runs whose scores may be wrong, because they were starved of CPU time."""
     if starved := starvation_warning([r.record for r in runs], [r.competitor for r in runs]):
         yield starved
-    if inferred := Counter(run.competitor for run in runs if run.skip and run.skip.is_inferred):
-        counts = ", ".join(f"{count:,} of {name}" for name, count in inferred.items())
-        yield (
-            "these results are too old to list what --give-up skipped; taken as skipped, and so as "
-            f"unsolved: {plural(inferred.total(), 'missing run')} from a K at which the strategy "
-            f"had failed ({counts})"
-        )
 
 
 def _distinct(runs: Sequence[Run]) -> list[Run]:

@@ -114,9 +114,8 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
         "instance_seed": seed_in_name(info.instance) if info.family else None,
     }
     if run.skip:
-        note = "presumably " * run.skip.is_inferred + "skipped by --give-up"
         row |= dict.fromkeys(("seconds", "build_seconds", "solve_seconds", "host"))
-        row |= {"cause": "skipped", "note": note}
+        row |= {"cause": "skipped", "note": "skipped by --give-up"}
     return row
 
 

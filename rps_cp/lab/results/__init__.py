@@ -2,5 +2,4 @@
 
 `records.py` defines a record, and is the place to start. `schema.py` says what each of its keys
 may hold. `file.py` reads the file and appends to it. `audit.py` finds the wrong answers in it.
-`old_skips.py` infers the runs that `--give-up` skipped, where a file is too old to list them.
 """

@@ -24,7 +24,6 @@ from rps_cp.formats.writing import (
     naming_write_errors,
     refuse_write_protected,
 )
-from rps_cp.lab.results.old_skips import with_inferred_skips
 from rps_cp.lab.results.records import Record, Warn
 from rps_cp.lab.results.schema import NOT_A_RECORD
 
@@ -39,8 +38,8 @@ class _FileContent(NamedTuple):
 
 
 def read_files(paths: Iterable[str], warn: Warn) -> list[Record]:
-    """Return the records of several files for a report, which needs to know the skipped runs."""
-    return [record for path in paths for record in with_inferred_skips(read_records(path, warn))]
+    """Return the records of several files."""
+    return [record for path in paths for record in read_records(path, warn)]
 
 
 def read_records(path: str, warn: Warn) -> list[Record]:

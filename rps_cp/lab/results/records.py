@@ -49,7 +49,6 @@ class Skip(NamedTuple):
 
     info: InstanceInfo
     seed: int
-    is_inferred: bool = False  # from a gap in a file that does not list its skipped runs
 
     def as_dict(self) -> dict[str, Any]:
         """Return the object for the file. The family is that of the record that lists it."""
@@ -93,14 +92,14 @@ class Record(NamedTuple):
     """One run. In the file, the keys of its first four parts stand side by side in one object.
 
     `skipped` has the runs that `--give-up` skipped because of this one. They get no records of
-    their own, so that each record is a measurement. It is None in a record from before that key.
+    their own, so that each record is a measurement.
     """
 
     result: Result
     info: InstanceInfo
     limits: RunLimits
     provenance: Provenance
-    skipped: tuple[Skip, ...] | None = ()
+    skipped: tuple[Skip, ...] = ()
 
     @property
     def configuration(self) -> str:
@@ -123,7 +122,7 @@ class Record(NamedTuple):
             **self.result.as_dict(),
             **self.info._asdict(),
             **self.limits._asdict(),
-            "skipped": None if self.skipped is None else list(map(Skip.as_dict, self.skipped)),
+            "skipped": list(map(Skip.as_dict, self.skipped)),
             **self.provenance._replace(options=options)._asdict(),
         }
 
@@ -134,9 +133,8 @@ class Record(NamedTuple):
         info, limits, provenance = (
             [data[key] for key in part._fields] for part in (InstanceInfo, RunLimits, Provenance)
         )
-        instance, skipped = InstanceInfo(*info), data["skipped"]
-        if skipped is not None:
-            skipped = tuple(Skip.from_dict(each, instance) for each in skipped)
+        instance = InstanceInfo(*info)
+        skipped = tuple(Skip.from_dict(each, instance) for each in data["skipped"] or ())
         return cls(
             Result.from_dict(data), instance, RunLimits(*limits), Provenance(*provenance), skipped
         )

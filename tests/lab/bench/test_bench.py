@@ -494,8 +494,8 @@ def test_skipped_runs_are_listed_once_and_count_as_unsolved_until_they_are_run(m
     cli("gen", "cyclic", "-k", "2,3", "--count", 2, "-o", "sweep")
     fails = program("print('x')")
     for _ in range(2):
-        _, out, err = bench("sweep", "-s", fails, "--give-up", 1)
-        assert (" 0/4 " in out, "<2 (0/2)" in out, "too old" in err) == (True, True, False)
+        _, out, _ = bench("sweep", "-s", fails, "--give-up", 1)
+        assert (" 0/4 " in out, "<2 (0/2)" in out) == (True, True)
         assert [len(record["skipped"]) for record in records()] == [3]
 
     cli("gen", "cyclic", "-k", "4,5", "--count", 2, "-o", "sweep")

@@ -347,31 +347,20 @@ def markdown(records, *flags):
 
 
 STRONG = climb("places", {10: "yyyyy", 20: "yyyyy", 30: "yyyyt"}, seconds=2)
-GAVE_UP = [*STRONG, *climb("cnf", {10: "yyyyy", 20: "ytyt"})]
+BROKEN_OFF = [*STRONG, *climb("cnf", {10: "yyyyy", 20: "ytyt"})]
+GAVE_UP = [*BROKEN_OFF[:-1], BROKEN_OFF[-1] | {"skipped": STRONG[9:]}]
 
 
-def test_an_old_file_counts_what_was_given_up_as_unsolved_and_says_so():
-    rows, err = markdown(GAVE_UP, "--table", "ranking", "-s", "cnf")
+def test_what_was_given_up_counts_as_unsolved():
+    rows, _ = markdown(GAVE_UP, "--table", "ranking", "-s", "cnf")
     assert (rows[0][5], rows[1][:7]) == ("skipped", ["cnf", "7/15", "7", "0", "2", "6", "11.133"])
-    assert "taken as skipped" in err
-    assert "(6 of cnf)" in err
-    with pytest.warns(UserWarning, match="taken as skipped"):
-        assert read_results("r.jsonl").groupby("strategy").size().tolist() == [15, 15]
+    assert read_results("r.jsonl").groupby("strategy").size().tolist() == [15, 15]
 
 
-@pytest.mark.parametrize(
-    "other",
-    [
-        climb("cnf", {10: "yyyyy", 20: "yy"}),  # interrupted
-        climb("cnf", {10: "yyyyy", 20: "yyyyt"}),  # only given the smaller sizes
-        climb("cnf", {20: "tt"}),  # not given the smallest size
-        climb("cnf", {5: "tt"}),  # given other instances
-        climb("cnf", {10: "yyyyy", 20: "ytyt"}, skipped=[]),  # the file lists no skipped runs
-    ],
-)
-def test_other_gaps_are_not_taken_as_skipped(other):
-    rows, err = markdown([*STRONG, *other], "--table", "ranking")
+def test_a_run_that_a_file_does_not_list_as_skipped_is_simply_missing():
+    rows, err = markdown(BROKEN_OFF, "--table", "ranking")
     assert ("skipped" in rows[0], "not every strategy ran" in err) == (False, True)
+    assert [row[1] for row in rows if row[0] == "cnf"] == ["7/9"]
 
 
 def test_skipped_runs_are_in_the_cactus_but_not_in_the_medians():
