@@ -19,7 +19,7 @@ _NAMES_BY_MODULE = {
     "rps_cp.answering.shortest": ["ShortestPlay"],
     "rps_cp.errors": ["Error", "InputError", "MissingSolverError"],
     "rps_cp.formats.match": ["format_instance", "parse_instance", "read_instance"],
-    "rps_cp.formats.rounds": ["answer_rounds", "round_winner"],
+    "rps_cp.answering.rounds": ["answer_rounds", "round_winner"],
     "rps_cp.game.instance": ["Instance"],
     "rps_cp.game.referee": ["Replay", "replay"],
     "rps_cp.lab.api": ["benchmark", "read_results"],
@@ -33,10 +33,10 @@ TYPE_CHECKING = False  # type checkers take this for the one in `typing`, which 
 if TYPE_CHECKING:
     from rps_cp.answering.api import all_plays, cross_check, find_reason, shortest_play, solve
     from rps_cp.answering.cross_check import CrossCheck
+    from rps_cp.answering.rounds import answer_rounds, round_winner
     from rps_cp.answering.shortest import ShortestPlay
     from rps_cp.errors import Error, InputError, MissingSolverError
     from rps_cp.formats.match import format_instance, parse_instance, read_instance
-    from rps_cp.formats.rounds import answer_rounds, round_winner
     from rps_cp.game.instance import Instance
     from rps_cp.game.referee import Replay, replay
     from rps_cp.lab.api import benchmark, read_results

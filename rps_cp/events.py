@@ -1,6 +1,6 @@
 """How a strategy is asked to run, and the events in which it reports back.
 
-Every strategy is a generator of these events. `strategies/collect.py` turns them into a `Result`.
+Every strategy is a generator of these events. `strategies/run.py` turns them into a `Result`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -32,16 +32,12 @@ class Settings(NamedTuple):
     is_measured: bool = False
     shortest: bool = False
 
-    @property
-    def needs_every_play(self) -> bool:
-        """Whether the options that may drop plays, such as symmetry breaking, must be off."""
-        return self.all_plays or self.shortest
-
 
 class Started(NamedTuple):
     """The event that names the engine at work. The first one starts the run's clock."""
 
     engine: str
+    is_cp_sat: bool = False
 
 
 class Built(NamedTuple):
@@ -99,3 +95,6 @@ class ResourceUse(NamedTuple):
 
 
 Event = Started | Built | Counters | Found | Exhausted | Stopped | ResourceUse
+
+TimedEvent = tuple[float, Event]
+"""The seconds since the start of the run, and an event."""

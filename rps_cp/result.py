@@ -11,6 +11,8 @@ Stats = dict[str, int | float]
 LARGEST_NUMBER = 1e100
 """The largest counter or limit that a result may hold. It leaves room to add and to plot them."""
 
+_NOT_IN_JSON = ("proof", "is_from_cp_sat")
+
 
 class Verdict(StrEnum):
     """The answer to "can Jiwoo take the match?": YES, NO, or UNKNOWN after a limit or a failure.
@@ -63,6 +65,10 @@ class Cause(StrEnum):
         return self in (Cause.TIME, Cause.MEMORY, Cause.TOO_LARGE)
 
 
+class CertificateText(str):
+    """The text of a proof that is a certificate. Any other is a solver's own, such as DRAT."""
+
+
 class Result(NamedTuple):
     """What `solve` returns. Read its fields by name, as more may be added.
 
@@ -79,6 +85,7 @@ class Result(NamedTuple):
         stats: The size of the model and the solver's latest counters.
         cpu_seconds: The processor time, if the run had a process of its own.
         proof: The text of the proof of a NO, if one was asked for.
+        is_from_cp_sat: Whether CP-SAT was the solver, under whatever name.
     """
 
     strategy: str
@@ -93,6 +100,7 @@ class Result(NamedTuple):
     stats: Mapping[str, int | float] = {}
     cpu_seconds: float | None = None
     proof: str | None = None
+    is_from_cp_sat: bool = False
 
     @property
     def seconds(self) -> float:
@@ -105,8 +113,8 @@ class Result(NamedTuple):
         return f"{self.strategy}: {self.cause}: {self.detail}"
 
     def as_dict(self) -> dict[str, Any]:
-        """Return the object that `--json` prints: every field but the proof."""
-        return {key: value for key, value in self._asdict().items() if key != "proof"}
+        """Return the object that `--json` prints: every field but the last two."""
+        return {key: value for key, value in self._asdict().items() if key not in _NOT_IN_JSON}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:

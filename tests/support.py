@@ -145,7 +145,7 @@ def run_examples(page):
     examples = re.findall(r"^\$ rps-cp (.*)\n((?:(?!\$|```).*\n)*)", page, re.M)
     for command, shown in examples:
         arguments = shlex.split(command.replace("python3", f"'{sys.executable}'"))
-        status, out, err = shell(*arguments)
+        status, out, err = cli(*arguments)
         assert status == (arguments[0] == "stress" and "Verdict: passed" not in shown), err
         pattern = ".*".join(re.escape(part.strip()) for part in shown.split("..."))
         assert re.fullmatch(pattern, out.strip(), re.S), f"{command}\n{out}"

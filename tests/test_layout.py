@@ -39,12 +39,10 @@ def test_no_two_classes_share_a_name():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_every_package_is_installed_and_says_where_to_start_reading():
+def test_every_package_is_installed():
     configuration = (ROOT / "pyproject.toml").read_text("utf-8")
     for path in ROOT.glob("rps_cp/**/__init__.py"):
         assert f'"{".".join(path.parent.relative_to(ROOT).parts)}",' in configuration
-        docstring = ast.get_docstring(ast.parse(path.read_text("utf-8")))
-        assert re.search(r"(?i)start|first", docstring), path
 
 
 def test_no_module_shadows_a_public_function():

@@ -18,13 +18,13 @@ from page import ROOT, publish
 from rps_cp import Instance, format_instance
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.process.pool import WorkerPool
-from rps_cp.strategies.program import Program
+from rps_cp.strategies.programs.program import Program
 from rps_cp.stress.findings import Fault, Findings, Pattern
 from rps_cp.stress.inputs import aimed_inputs, random_parts
 from rps_cp.stress.misreadings import CATALOGUE
 from rps_cp.stress.neighbours import nearby_match
 from rps_cp.stress.problems import MATCH
-from rps_cp.stress.program_subject import ProgramSubject
+from rps_cp.stress.programs.subject import ProgramSubject
 from rps_cp.stress.simulator import can_win
 from rps_cp.stress.testing import DEFAULT_RUNS, run_tests
 

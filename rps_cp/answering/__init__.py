@@ -2,6 +2,8 @@
 
 `steps.py` has those four steps, from top to bottom, and is the place to start. The command `solve`
 calls it, and so do the Python functions in `api.py`. The third step is `cross_check.py`, and the
-fourth is `explanation.py`. Both get certificates from `certify.py`, and time from `time_left.py`.
-If a shortest play is wanted, the second step is `shortest.py`, which runs the strategy repeatedly.
+fourth is `explanation.py`. Both get their time and their certificates from `evidence.py`. If a
+shortest play is wanted, the second step is `shortest.py`, which runs the strategy repeatedly.
+
+`rounds.py` answers the other problem.
 """

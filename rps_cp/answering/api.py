@@ -12,7 +12,7 @@ from rps_cp.errors import InputError, RunFailedError, TimeLimitError
 from rps_cp.events import Settings
 from rps_cp.game.instance import Instance, Play, require_instance
 from rps_cp.game.judge import has_judge_size
-from rps_cp.options.values import Value
+from rps_cp.options.labels import Value
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.catalogue import DEFAULT, StrategyArgument, strategy_from_argument
 from rps_cp.strategies.run import run

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from rps_cp.answering.time_left import (
+from rps_cp.answering.evidence import (
     SECOND_SOLVER_FACTOR,
+    certify,
     last_value_within,
     seconds_left,
 )
@@ -122,9 +123,7 @@ def check_shortest(
 
 def second_solver_for(result: Result) -> str:
     """Return a model that differs from the result's own, and runs on another engine."""
-    # Only CP-SAT counts branches, which also gives away a subclass under another name.
-    is_from_cp_sat = "branches" in result.stats or result.engine.startswith(("CP-SAT", "ortools"))
-    return "places" if is_from_cp_sat else "flow"
+    return "places" if result.is_from_cp_sat else "flow"
 
 
 def _dfs() -> Strategy:
@@ -155,7 +154,6 @@ def _check_by_certificate(instance: Instance, result: Result) -> Iterator[CrossC
     """This is a job for a worker, and so a generator. It yields one value."""
     import json
 
-    from rps_cp.answering.certify import certify
     from rps_cp.proofs.api import verify
 
     reference = certify(instance, result)

@@ -5,23 +5,22 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from rps_cp.answering.certify import certify
-from rps_cp.answering.time_left import last_value_within, seconds_left
+from rps_cp.answering.evidence import certify, last_value_within, seconds_left
 from rps_cp.errors import RunFailedError
 from rps_cp.events import Stopped
 from rps_cp.explain.case_analysis import WinnableError
 from rps_cp.explain.choose import choose_reason
 from rps_cp.explain.nearest_miss import nearest_miss
 from rps_cp.explain.wording import format_partial, format_reason
-from rps_cp.formats.certificate import Certificate, parse_certificate
-from rps_cp.formats.reason import Argument, Case, NearestMiss, Reason
-from rps_cp.formats.replay_table import format_replay
 from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import has_judge_size
 from rps_cp.game.referee import replay
+from rps_cp.game.replay_table import format_replay
 from rps_cp.messages import spaced
 from rps_cp.process.pool import WorkerPool
+from rps_cp.proofs.certificate_format import Certificate, parse_certificate
 from rps_cp.proofs.certificates import ProofError
+from rps_cp.proofs.reason_format import Argument, Case, NearestMiss, Reason
 from rps_cp.proofs.reasons import reason_faults
 from rps_cp.result import Result, Verdict
 

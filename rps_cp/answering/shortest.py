@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
-from rps_cp.answering.time_left import seconds_left
+from rps_cp.answering.evidence import seconds_left
 from rps_cp.errors import StrategyError
 from rps_cp.events import Settings
 from rps_cp.game.instance import Instance, Play

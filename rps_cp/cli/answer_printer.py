@@ -3,8 +3,7 @@
 from typing import Any, TextIO
 
 from rps_cp.answering.steps import Answer
-from rps_cp.cli.exit_status import DISAGREEMENT, FAILURE, LIMIT, OK, print_error
-from rps_cp.cli.status_line import status_erased
+from rps_cp.cli.remarks import DISAGREEMENT, FAILURE, LIMIT, OK, print_error, status_erased
 from rps_cp.formats.inputs import NamedInstance
 from rps_cp.game.instance import Play
 from rps_cp.game.judge import has_judge_size

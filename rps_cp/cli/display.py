@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 from rich.table import Column, Table
 
-from rps_cp.cli.exit_status import DISAGREEMENT, OK, print_error
+from rps_cp.cli.remarks import DISAGREEMENT, OK, print_error
 from rps_cp.messages import printable
 
 if TYPE_CHECKING:

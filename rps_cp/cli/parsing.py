@@ -1,52 +1,13 @@
-"""The argument parser, and the types of argument that several commands take."""
+"""The types of argument that several commands take, and what the shells of Windows leave undone."""
 
 from argparse import (
-    Action,
-    ArgumentParser,
     ArgumentTypeError,
-    Namespace,
-    RawDescriptionHelpFormatter,
 )
 from contextlib import suppress
-from functools import partial
-
-from rps_cp.errors import InputError
-
-TYPE_CHECKING = False  # see rps_cp/__init__.py
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 STRATEGY_HELP = "a name, a model, a source file or cmd:PROGRAM; options follow as in flow:lp=1"
 FORCE_HELP = "let an output replace any file, not only an earlier output"
-_HELP_WIDTH = 80
-
-
-class Parser(ArgumentParser):
-    """Reports a mistake of usage in one line, like any other bad input."""
-
-    def __init__(self, prog: str, description: str | None, epilog: str, usage: str | None = None):
-        # Asking for the terminal's width would load three compression libraries on every run.
-        formatter = partial(RawDescriptionHelpFormatter, width=_HELP_WIDTH)
-        super().__init__(prog, usage, description, epilog, formatter_class=formatter)
-        self.register("action", None, _StoreOnce)
-
-    def error(self, message: str) -> "NoReturn":
-        raise InputError(f"{message} (see {self.prog} --help)")
-
-
-class _StoreOnce(Action):
-    """Refuses a second value for a flag that takes one, where argparse would drop the first."""
-
-    _is_given = False
-
-    def __call__(
-        self, parser: ArgumentParser, namespace: Namespace, value: object, flag: str | None = None
-    ) -> None:
-        if flag and self._is_given and value != getattr(namespace, self.dest):
-            advice = "; `rps-cp compare` runs several strategies" * (self.dest == "strategy")
-            parser.error(f"{flag} can be given only once{advice}")
-        self._is_given = True
-        setattr(namespace, self.dest, value)
+_OPENINGS = ("'cmd:", "'cmd-any:", "--strategy='cmd")
 
 
 def positive_number(text: str) -> float:
@@ -62,3 +23,28 @@ def positive_int(text: str) -> int:
     if not text.strip().isdecimal() or not int(text):
         raise ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
+
+
+def rejoin_quoted(arguments: list[str]) -> list[str]:
+    """Join a command in single quotes. cmd.exe hands 'cmd:python sol.py' over as two words."""
+    for first, word in enumerate(arguments):
+        closings = (last for last in range(first, len(arguments)) if arguments[last].endswith("'"))
+        if word.startswith(_OPENINGS) and (last := next(closings, None)) is not None:
+            joined = " ".join(
+                f'"{each}"' if " " in each and first < index < last else each
+                for index, each in enumerate(arguments[first : last + 1], first)
+            )
+            unquoted = joined[:-1].replace("'", "", 1)
+            return [*arguments[:first], unquoted, *rejoin_quoted(arguments[last + 1 :])]
+    return arguments
+
+
+def expand_wildcards(arguments: list[str]) -> list[str]:
+    """Replace each word that has a * or a ? by the files that it matches, if there are any."""
+
+    from glob import glob
+
+    def matches(word: str) -> list[str]:
+        return sorted(glob(word.replace("[", "[[]"))) if "*" in word or "?" in word else []
+
+    return [name for word in arguments for name in matches(word) or [word]]

@@ -1,4 +1,4 @@
-"""The `rps-cp` program as a process: its streams, its signals, and its exit."""
+"""The `rps-cp` program: set up its process, find the command that is named, and run it."""
 
 import errno
 import gc
@@ -6,10 +6,45 @@ import io
 import os
 import signal
 import sys
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from functools import partial
+from importlib import import_module
 
-from rps_cp.cli.dispatch import main
-from rps_cp.cli.exit_status import BAD_INPUT, CLOSED_PIPE, print_error
+from rps_cp import __version__
+from rps_cp.cli.parsing import expand_wildcards, rejoin_quoted
+from rps_cp.cli.remarks import BAD_INPUT, CLOSED_PIPE, LIMIT, print_error
+from rps_cp.errors import InputError
+from rps_cp.messages import suggestion
+from rps_cp.process.failures import is_out_of_memory
 from rps_cp.process.stderr import make_stderr_harmless
+
+TYPE_CHECKING = False  # see rps_cp/__init__.py
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+_HELP_WIDTH = 80
+COMMANDS = {
+    "rounds": "answer plain rock-paper-scissors rounds",
+    "solve": "can Jiwoo win the match? print 1 or 0",
+    "verify": "check a certificate or a reason for a 0",
+    "replay": "show a play game by game",
+    "stress": "find an input on which a program or a model is wrong",
+    "strategies": "list the strategies and their options",
+    "compare": "run several strategies on one instance",
+    "gen": "write instances of a built-in family, or of your own",
+    "bench": "run strategies on many instances, into a results file",
+    "report": "rank and plot the results of bench",
+    "export": "write a model for an outside solver",
+}
+_EPILOGUE = """
+examples:
+  echo Rock Paper | rps-cp rounds
+  rps-cp solve examples/must-lose-a-game.in --explain
+  rps-cp compare examples/hardest.in
+  rps-cp solve --help
+
+exit status: 0 answered, 1 a disagreement or a finding of stress, 2 bad input or usage,
+3 a limit was reached, 4 a strategy failed"""
 
 
 def run() -> None:
@@ -41,8 +76,6 @@ def run() -> None:
 def _arguments() -> list[str]:
     if os.name != "nt":
         return sys.argv[1:]
-    from rps_cp.cli.windows_arguments import expand_wildcards, rejoin_quoted
-
     return expand_wildcards(rejoin_quoted(sys.argv[1:]))
 
 
@@ -67,3 +100,67 @@ def _describe(error: OSError) -> str:
         return f"{error.filename}: {error.strerror}"
     is_write = error.errno in (errno.EFBIG, errno.ENOSPC)
     return f"standard output: cannot write it: {error.strerror}" if is_write else str(error)
+
+
+def main(argv: list[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        if not argv or argv[0] not in COMMANDS:
+            _show_overview_or_refuse(argv)
+        command = import_module(f"rps_cp.cli.commands.{argv[0]}")
+        parser = _Parser(f"rps-cp {argv[0]}", command.__doc__, f"examples:{command.EXAMPLES}")
+        command.add_arguments(parser)
+        if not any(word.startswith(("-h", "--h")) for word in argv):
+            parser.usage = parser.prog  # or argparse would lay out the whole usage on every run
+        return int(command.main(parser.parse_intermixed_args(argv[1:])))
+    except InputError as error:
+        return print_error(error, BAD_INPUT)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+    # Only outside the `except` block is the memory that the command held free again.
+    return print_error("out of memory", LIMIT)
+
+
+def _show_overview_or_refuse(argv: list[str]) -> None:
+    """Show the help or the version and exit, or refuse an unknown command."""
+    listing = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="rps-cp",
+        usage="rps-cp COMMAND [ARGUMENTS]",
+        description="Two rock-paper-scissors contest problems, solved by constraint programming."
+        f"\n\ncommands:\n{listing}",
+        epilog=_EPILOGUE,
+    )
+    parser.add_argument("--version", action="version", version=f"rps-cp {__version__}")
+    parser.parse_known_args(argv)
+    wrong = f"no command {argv[0]!r}{suggestion(argv[0], list(COMMANDS))}" if argv else "no command"
+    raise InputError(f"{wrong}; the commands are {', '.join(COMMANDS)}")
+
+
+class _Parser(ArgumentParser):
+    """Reports a mistake of usage in one line, like any other bad input."""
+
+    def __init__(self, prog: str, description: str | None, epilog: str, usage: str | None = None):
+        # Asking for the terminal's width would load three compression libraries on every run.
+        formatter = partial(RawDescriptionHelpFormatter, width=_HELP_WIDTH)
+        super().__init__(prog, usage, description, epilog, formatter_class=formatter)
+        self.register("action", None, _StoreOnce)
+
+    def error(self, message: str) -> "NoReturn":
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+class _StoreOnce(Action):
+    """Refuses a second value for a flag that takes one, where argparse would drop the first."""
+
+    _is_given = False
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if flag and self._is_given and value != getattr(namespace, self.dest):
+            advice = "; `rps-cp compare` runs several strategies" * (self.dest == "strategy")
+            parser.error(f"{flag} can be given only once{advice}")
+        self._is_given = True
+        setattr(namespace, self.dest, value)

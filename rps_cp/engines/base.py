@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from operator import index
 from threading import Thread
 from typing import Any, ClassVar, TypeVar
 
 from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
 from rps_cp.game.instance import Play
-from rps_cp.options.values import DropsPlays, Option, Value
-from rps_cp.result import Stats
+from rps_cp.options.labels import DropsPlays, Option, Value
+from rps_cp.result import LARGEST_NUMBER, Stats
 
 __all__ = [
     "Built",
@@ -176,3 +177,26 @@ def location_of(function: object) -> str:
     """Return "FILE: line N: " for a user's function, to begin a message with, if that is known."""
     code = getattr(function, "__code__", None)
     return f"{code.co_filename}: line {code.co_firstlineno}: " if code else ""
+
+
+def with_builtin_types(event: object) -> Event:
+    """An engine may be anyone's, but its events must be fit for a pipe and for JSON."""
+    match event:
+        case Found(play):
+            return Found(tuple(map(index, play)))  # type: ignore[arg-type]
+        case Built(size):
+            return Built(_json_numbers(size))
+        case Counters(stats):
+            return Counters(_json_numbers(stats))
+    if not isinstance(event, Event):
+        raise TypeError(f"it yielded a {type(event).__name__}, not Found or another event")
+    return event
+
+
+def _json_numbers(numbers: Mapping[str, int | float]) -> Stats:
+    """Leave out what JSON or a results file cannot hold: infinity, NaN and huge numbers."""
+    return {
+        str(name): int(number) if number == int(number) else float(number)
+        for name, number in numbers.items()
+        if abs(number) < float("inf") and abs(int(number)) <= LARGEST_NUMBER
+    }

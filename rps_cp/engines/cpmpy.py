@@ -27,7 +27,7 @@ from rps_cp.engines.interrupts import restore_signal_handlers, without_pysat_sig
 from rps_cp.errors import InputError, MissingSolverError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Settings, Started
 from rps_cp.game.instance import Play
-from rps_cp.options.values import Option
+from rps_cp.options.labels import Option
 from rps_cp.result import Stats
 
 try:
@@ -83,7 +83,7 @@ class Cpmpy(Engine):
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         name, deadline = str(options["solver"]), monotonic() + (settings.time_limit or inf)
-        yield Started(f"{name} through CPMpy")
+        yield Started(f"{name} through CPMpy", is_cp_sat=name == "ortools")
         constraints = toplevel_list(self.model.constraints)  # without the objective
         if settings.seed:
             Random(settings.seed).shuffle(constraints)

@@ -27,9 +27,9 @@ from rps_cp.engines.cpsat_parameters import (
     runs_several_searches,
 )
 from rps_cp.errors import StrategyError
-from rps_cp.events import Counters, Event, Exhausted, Found, Settings
+from rps_cp.events import Counters, Event, Exhausted, Found, Settings, Started
 from rps_cp.game.instance import Play
-from rps_cp.options.values import Option
+from rps_cp.options.labels import Option
 from rps_cp.result import Stats
 
 _SHARE_REVERSED = 0.1
@@ -64,6 +64,7 @@ class CpSat(Engine):
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         """Yield the counters and the play, or else `Exhausted`. Raise if CP-SAT stops early."""
+        yield Started(self.name, is_cp_sat=True)
         deadline = monotonic() + (settings.time_limit or inf)
         solver, model = configured_solver(options, settings), _shuffled(self.model, settings.seed)
         seen = set[Play]()

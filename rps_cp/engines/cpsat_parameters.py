@@ -15,7 +15,7 @@ from ortools.sat.python import cp_model
 from rps_cp.engines.base import PRESET, Options
 from rps_cp.errors import StrategyError
 from rps_cp.events import Settings
-from rps_cp.options.values import Option, Value, format_value
+from rps_cp.options.labels import Option, Value, format_value
 
 _SEARCHES = {"automatic": cp_model.AUTOMATIC_SEARCH, "fixed": cp_model.FIXED_SEARCH}
 _SECOND_NAMES = {"num_search_workers": "num_workers"}  # CP-SAT refuses the two together

@@ -13,7 +13,7 @@ import constraint
 from rps_cp.engines.base import Engine, Options, PlayReader, new_plays, package_version
 from rps_cp.events import Counters, Event, Exhausted, Settings
 from rps_cp.game.instance import Play
-from rps_cp.options.values import Option
+from rps_cp.options.labels import Option
 from rps_cp.result import Stats
 
 # MinConflicts is left out: it cannot say NO.

@@ -20,7 +20,7 @@ from rps_cp.errors import StoppedError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
 from rps_cp.game.instance import JIWOO, Instance, Play
 from rps_cp.game.referee import replay
-from rps_cp.options.values import Option
+from rps_cp.options.labels import Option
 from rps_cp.result import Cause
 
 _SHOW_ORDER = 'output ["\\nrps-cp order: ", show(order), "\\n"];\n'

@@ -21,7 +21,7 @@ from rps_cp.engines.sat_solvers import (
 from rps_cp.errors import StoppedError, StrategyError
 from rps_cp.events import Built, Event, Exhausted, Settings
 from rps_cp.game.instance import Play
-from rps_cp.options.values import Option
+from rps_cp.options.labels import Option
 from rps_cp.result import Cause, Stats
 
 __all__ = ["Cnf", "Formula"]

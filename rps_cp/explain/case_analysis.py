@@ -4,12 +4,12 @@ from collections import Counter
 from functools import cached_property
 
 from rps_cp.errors import Error
-from rps_cp.formats.reason import LOST, WON, Argument, Case
 from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import JUDGE_HANDS
 from rps_cp.lattice.assignment import Assignment
 from rps_cp.lattice.hands import HandSet, is_inside, members
 from rps_cp.lattice.scores import Lattice, Score, after_loss, rival_hand
+from rps_cp.proofs.reason_format import LOST, WON, Argument, Case
 
 _MOST_READABLE_CASES = 16
 _LARGEST_K_TO_TRY = 30  # above this, short analyses are rare, and slow to look for

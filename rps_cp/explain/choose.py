@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from rps_cp.explain.case_analysis import short_analysis, smallest_analysis
 from rps_cp.explain.simplify import LeafExample, as_case, simplify_certificate
-from rps_cp.formats.certificate import Certificate
-from rps_cp.formats.reason import NearestMiss, Reason
 from rps_cp.game.instance import Instance
+from rps_cp.proofs.certificate_format import Certificate
+from rps_cp.proofs.reason_format import NearestMiss, Reason
 
 
 def choose_reason(

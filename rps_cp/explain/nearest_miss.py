@@ -1,10 +1,10 @@
 """Find the nearest miss of a NO: a match in which Jiwoo gets as many wins as he can."""
 
-from rps_cp.formats.reason import NearestMiss
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.assignment import Assignment
 from rps_cp.lattice.hands import beaters, hand_set, union
 from rps_cp.lattice.scores import Score, after_loss, rival_hand
+from rps_cp.proofs.reason_format import NearestMiss
 
 _MOST_NODES = 20_000  # at the judge's sizes there are at most 2^9 paths
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
-from rps_cp.formats.certificate import Certificate, Leaf, Split
-from rps_cp.formats.reason import Argument, Case
 from rps_cp.game.instance import Instance
+from rps_cp.proofs.certificate_format import Certificate, Leaf, Split
 from rps_cp.proofs.certificates import Branch, leaves
+from rps_cp.proofs.reason_format import Argument, Case
 from rps_cp.proofs.states import INFINITE_COST, StateGraph
 
 _MOST_EXAMPLES = 4

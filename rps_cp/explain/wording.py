@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import fill
 
 from rps_cp.explain.simplify import LeafExample
-from rps_cp.formats.certificate import Certificate, Leaf, Split
-from rps_cp.formats.reason import WON, Argument, Case, NearestMiss, Reason
-from rps_cp.formats.replay_table import format_replay
 from rps_cp.game.instance import NAMES, Instance
 from rps_cp.game.judge import JUDGE_HANDS
 from rps_cp.game.referee import replay
+from rps_cp.game.replay_table import format_replay
 from rps_cp.lattice.hands import beaters
 from rps_cp.messages import plural
+from rps_cp.proofs.certificate_format import Certificate, Leaf, Split
+from rps_cp.proofs.reason_format import WON, Argument, Case, NearestMiss, Reason
 from rps_cp.proofs.reasons import states_along
 
 _WIDTH = 100

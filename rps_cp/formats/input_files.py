@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import Generic, NamedTuple
 
 from rps_cp.errors import InputError
+from rps_cp.files.reading import OnBadFile, decode, open_input, refuse
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.pasted import read_pasted
 from rps_cp.formats.problem_format import Given, ProblemFormat, Stated
-from rps_cp.formats.reading import OnBadFile, decode, open_input, refuse
 
 _MOST_INSTANCES = 10_000
 _MOST_NUMBERS = 5_000_000

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from rps_cp.formats.input_files import InputFile, expand_folders, read_tests, read_tests_in_file
+from rps_cp.errors import InputError
+from rps_cp.files.reading import OnBadFile, refuse
+from rps_cp.formats.input_files import InputFile, read_tests, read_tests_in_file
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.pasted_match import MatchFormat
-from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.game.instance import Instance
 from rps_cp.result import Verdict
-
-__all__ = ["InputFile", "NamedInstance", "expand_folders", "read_file", "read_inputs"]
 
 
 class NamedInstance(NamedTuple):
@@ -33,3 +32,11 @@ def read_file(
 ) -> list[NamedInstance]:
     """Return the instances in one file. If `strict`, accept only what the judge could give."""
     return [NamedInstance(*test) for test in read_tests_in_file(file, MatchFormat(), strict, warn)]
+
+
+def read_one_instance(path: str, warn: Warn, if_several: str = "give a file with one") -> Instance:
+    """Return the instance in a file, for a command that takes only one."""
+    first, *others = read_file(InputFile(path), warn=warn)
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} instances, so {if_several}")
+    return first.instance

@@ -4,9 +4,9 @@ import io
 import os
 
 from rps_cp.arguments import require_path, require_text
+from rps_cp.files.reading import decode, open_input
 from rps_cp.formats.lines import first_line, is_title, value_lines
 from rps_cp.formats.match_lines import MatchLines
-from rps_cp.formats.reading import decode, open_input
 from rps_cp.game.instance import Instance, require_instance
 from rps_cp.messages import spaced
 

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from typing import Generic
 
 from rps_cp.errors import InputError
+from rps_cp.files.reading import first_characters
 from rps_cp.formats import titles
 from rps_cp.formats.lines import MOST_TITLE_LINES, Line, Warn, error_at, is_number
 from rps_cp.formats.pasted_lines import PastedLines
 from rps_cp.formats.problem_format import Given, ProblemFormat, Stated
-from rps_cp.formats.reading import first_characters
 from rps_cp.messages import quoted
 
 _LONGEST_JSON = 4_000_000
@@ -184,7 +184,7 @@ def _read_json_tests(
     text: io.TextIOBase, problem: ProblemFormat[Given, Stated], warn: Warn
 ) -> Iterator[tuple[int, Given, Stated | None]]:
     """Read the `tests` that Competitive Companion sends and CPH saves."""
-    from rps_cp.formats.bounded_json import read_json
+    from rps_cp.files.bounded_json import read_json
 
     content = read_json(text, _LONGEST_JSON)
     tests = content.get("tests") if isinstance(content, dict) else content

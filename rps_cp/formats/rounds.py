@@ -1,10 +1,9 @@
-"""Read plain rock-paper-scissors rounds, and answer each of them by one lookup."""
+"""Read plain rock-paper-scissors rounds."""
 
 import io
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from rps_cp.arguments import require_text
 from rps_cp.errors import InputError
 from rps_cp.formats.lines import (
     LONG_GAP,
@@ -35,49 +34,6 @@ _SPELLINGS = {spelling.lower(): hand for hand in HANDS for spelling in (hand, ha
 _BLOCK = 1 << 16
 _MOST_CACHED_LINES, _LONGEST_CACHED_LINE = 4096, 200
 _MOST_ROUNDS, _LONGEST_TEXT = 10_000_000, 300_000_000
-
-
-def round_winner(first: str, second: str) -> str:
-    """Decide one round of plain rock-paper-scissors.
-
-    Args:
-        first: The first player's hand: "Rock", "Scissors" or "Paper" in any letter case, the
-            initial of one of these, or the Korean word.
-        second: The second player's hand.
-
-    Returns:
-        "Player1", "Player2" or "Tie".
-
-    Raises:
-        InputError: A word is not a hand.
-
-    Example:
-        >>> import rps_cp
-        >>> rps_cp.round_winner("Rock", "paper")
-        'Player2'
-    """
-    return winner_of([require_text(first, "a hand"), require_text(second, "a hand")])
-
-
-def answer_rounds(text: str) -> list[str]:
-    r"""Answer a whole input of the rounds problem.
-
-    Args:
-        text: A line with the number of rounds, which may be left out, and then a line with two
-            hands for each round.
-
-    Returns:
-        "Player1", "Player2" or "Tie" for each round.
-
-    Raises:
-        InputError: The text is not such an input. The message names the line and the cause.
-
-    Example:
-        >>> import rps_cp
-        >>> rps_cp.answer_rounds("2\nRock Scissors\nPaper Paper\n")
-        ['Player1', 'Tie']
-    """
-    return read_plain(io.StringIO(require_text(text, "the rounds"), newline=None), winner_of)
 
 
 def is_hand(word: str) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rps_cp.errors import InputError
+from rps_cp.files.reading import OnBadFile, decode, open_input, refuse
 from rps_cp.formats.lines import Warn
-from rps_cp.formats.reading import OnBadFile, decode, open_input, refuse
 from rps_cp.formats.rounds import Rounds, Winners, hands_of, read_if_plain, winner_of
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from rps_cp.errors import InputError
+from rps_cp.files.reading import decode, open_input
 from rps_cp.formats.lines import error_at, is_number, split_values, value_lines
 from rps_cp.formats.match import parse_instance, read_match_lines
-from rps_cp.formats.reading import decode, open_input
-from rps_cp.formats.rounds import answer_rounds, hand_named
+from rps_cp.formats.rounds import hand_named, hands_of, read_plain
 from rps_cp.game.instance import Instance, instance_faults
 from rps_cp.game.judge import JUDGE_ROUNDS, beyond_judge
 from rps_cp.messages import quoted
@@ -89,7 +89,7 @@ def _rounds_faults(text: str) -> Iterator[InputError]:
     count_line = next((line for line in lines[:4] if all(map(is_number, line.values))), None)
     if not lines or (count_line and len(count_line.values) > 1):
         try:
-            answer_rounds(text)  # the ordinary reader has the right words for these two
+            read_plain(io.StringIO(text), hands_of)  # it has the right words for these two
         except InputError as error:
             yield error
             return

@@ -10,8 +10,8 @@ import pandas as pd
 
 from rps_cp.arguments import require_int, require_number, require_path, require_text, wrong_type
 from rps_cp.errors import InputError
+from rps_cp.files.writing import INSTANCE, Output, make_folder
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import INSTANCE, Output, make_folder
 from rps_cp.game.instance import Instance
 from rps_cp.lab.bench.instances import folder_beside
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark

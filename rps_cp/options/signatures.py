@@ -12,7 +12,7 @@ from inspect import Parameter, Signature, getdoc, isroutine, signature, unwrap
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from rps_cp.errors import StrategyError
-from rps_cp.options.values import DropsPlays, Option, Value
+from rps_cp.options.labels import DropsPlays, Option, Value
 
 
 def function_options(function: Callable[..., Any]) -> dict[str, Option]:

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 How = Literal["finished", "time", "memory", "crash", "killed"]
 
-ENDED_WITH_STATUS = "ended with exit status"
 # The last two come from limits that the machine sets, on file size and on processor time.
 _SENT_BY_OTHERS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGXFSZ", "SIGXCPU")
 _SHELL_SIGNAL_BASE = 128  # a shell, or Java, reports signal n as the exit status 128 + n
@@ -37,7 +36,7 @@ class Termination(NamedTuple):
         if name and self.status < 0:
             return f"was killed{origin} by {name}"
         meaning = f", which stands for {name}{origin}" if origin else ""
-        return f"{ENDED_WITH_STATUS} {self.status}{meaning}"
+        return f"ended with exit status {self.status}{meaning}"
 
 
 def failure_kind(status: int) -> How:

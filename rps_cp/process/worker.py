@@ -84,10 +84,12 @@ def serve(scratch: str) -> NoReturn:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads would not survive a fork
     with suppress(OSError, *TORN_LINE):  # the caller has died
         setup: WorkerSetup = unpack(jobs.readline())
+        gc.disable()  # imports make many objects, and hardly any garbage
         for module in setup.imports:
             with suppress(Exception):  # the job will meet the same error, and can say where
                 import_module(module)
         gc.freeze()
+        gc.enable()
         if setup.forks:
             _serve_in_forks(jobs, replies)
         else:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from rps_cp.arguments import wrong_type
 from rps_cp.errors import InputError
-from rps_cp.formats.bounded_json import BLANK, read_json
-from rps_cp.formats.certificate import parse_certificate
-from rps_cp.formats.reading import decode, first_characters, open_input
-from rps_cp.formats.reason import Reason
+from rps_cp.files.bounded_json import BLANK, read_json
+from rps_cp.files.reading import decode, first_characters, open_input
 from rps_cp.game.instance import Instance, require_instance
+from rps_cp.proofs.certificate_format import parse_certificate
 from rps_cp.proofs.certificates import ProgressCallback
+from rps_cp.proofs.reason_format import Reason
 from rps_cp.proofs.reasons import reason_faults
 
 

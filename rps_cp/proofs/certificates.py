@@ -10,8 +10,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rps_cp.errors import Error
-from rps_cp.formats.certificate import HIGHEST_PRICE, Certificate, Leaf, Split, Step, instance_hash
 from rps_cp.game.instance import NAMES, Instance
+from rps_cp.proofs.certificate_format import (
+    HIGHEST_PRICE,
+    Certificate,
+    Leaf,
+    Split,
+    Step,
+    instance_hash,
+)
 from rps_cp.proofs.states import INFINITE_COST, WIN_SIDE, Ints, StateGraph
 
 ProgressCallback = Callable[[int, int], object]

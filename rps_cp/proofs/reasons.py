@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from rps_cp.formats.reason import LOST, WON, Argument, Case, NearestMiss, Reason
 from rps_cp.game.instance import JIWOO, Instance
 from rps_cp.game.referee import MatchState, replay, until_jiwoo_plays
 from rps_cp.proofs.certificates import ProgressCallback, ProofError, check_certificate
+from rps_cp.proofs.reason_format import LOST, WON, Argument, Case, NearestMiss, Reason
 from rps_cp.proofs.states import INFINITE_COST, LOSS_SIDE, WIN_SIDE, Ints, StateGraph
 
 

@@ -1,7 +1,12 @@
 """Strategies: everything that can answer an instance, behind one interface, and how to run one.
 
-`base.py` defines a `Strategy`. There are four kinds: a built-in search (`search.py`), a model
-(`model.py`), an outside program (`program.py`), and `auto.py`, which runs two others side by side.
-`catalogue.py` finds the strategy that a user names. `run.py` runs it, in a worker if it has a
-limit, and `collect.py` turns its events into a `Result`. Start with `run.py`.
+`run.py` runs a strategy and turns its events into a `Result`, and is the place to start. `base.py`
+defines a `Strategy`, and `catalogue.py` finds the one that a user names. There are four kinds:
+
+- a built-in search, in `catalogue.py`;
+- a model, in `model.py`, which `user_code.py` loads, or in `function_model.py` if it has no file;
+- `auto.py`, which runs others side by side;
+- a contestant's program, in `programs/`.
+
+`numbering.py` renumbers the hands for a seed.
 """

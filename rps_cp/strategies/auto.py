@@ -6,18 +6,23 @@ answer wins. Prices and clause learning each settle instances that the other can
 
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from rps_cp.events import Counters, Event, Exhausted, Found, Settings, Started, Stopped
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.grid import estimated_spots
 from rps_cp.lattice.hands import beaters
-from rps_cp.options.values import Option, resolve_options
-from rps_cp.process.failures import tells_of_machine_failure
+from rps_cp.options.labels import Option, resolve_options
+from rps_cp.process.failures import machine_failure_behind
 from rps_cp.result import Cause, Result
-from rps_cp.strategies.background import in_background
 from rps_cp.strategies.base import Description, Strategy, first_line
+from rps_cp.strategies.run import run
+
+if TYPE_CHECKING:
+    from queue import SimpleQueue
+
 
 _OPTIONS = {
     "moment": Option(0.3, help="The seconds that matching runs alone, or more on a large grid.")
@@ -77,7 +82,7 @@ class Auto(Strategy):
                     continue
                 if results is None and monotonic() > second_due:
                     # The limits of this process also cover the second, which descends from it.
-                    running = in_background(instance, second, Settings(seed=settings.seed))
+                    running = _in_background(instance, second, Settings(seed=settings.seed))
                     results = cleanup.enter_context(running)
                 elif results and not results.empty():
                     last_events = self._events_of_second(second, results.get(), settings)
@@ -95,13 +100,13 @@ class Auto(Strategy):
         if not result.cause:
             answer = Found(result.hands) if result.hands else Exhausted()
             return [
-                self._started(second, result.engine, settings),
+                self._started(second, result.engine, settings)._replace(
+                    is_cp_sat=result.is_from_cp_sat
+                ),
                 Counters(result.stats),
                 answer,
             ]
-        # A process that could not even be started arrives as a crash, with the system's message.
-        is_killed = result.cause is Cause.KILLED or tells_of_machine_failure(result.detail)
-        if settings.is_measured and is_killed:
+        if settings.is_measured and result.cause is Cause.KILLED:
             # The first could still answer alone, but not in the time that auto takes.
             return [Stopped(Cause.KILLED, f"{second.label}: {result.detail}")]
         return []
@@ -112,3 +117,28 @@ class Auto(Strategy):
             doing = "starts" if strategy is self.first else "has answered first"
             print(f"{self.label}: {strategy.label} {doing}", file=sys.stderr)
         return Started(f"{strategy.label} ({engine})")
+
+
+@contextmanager
+def _in_background(
+    instance: Instance, strategy: Strategy, settings: Settings
+) -> "Iterator[SimpleQueue[Result]]":
+    """Give a queue in which the run's result will arrive. Leaving the block ends the run."""
+    from queue import SimpleQueue
+    from threading import Thread
+
+    from rps_cp.process.pool import WorkerPool
+
+    results = SimpleQueue[Result]()
+
+    def wait_for_result(pool: WorkerPool) -> None:
+        try:
+            (result,) = run(instance, strategy, settings, pool)
+        except Exception as error:  # this also happens if the pool is closed first
+            cause = Cause.KILLED if machine_failure_behind(error) else Cause.CRASH
+            result = Result(strategy.label, cause=cause, detail=str(error))
+        results.put(result)
+
+    with WorkerPool() as pool:
+        Thread(target=wait_for_result, args=[pool], daemon=True).start()
+        yield results

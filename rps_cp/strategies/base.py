@@ -1,5 +1,6 @@
 """The one interface of a search, a model and a program."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -7,7 +8,12 @@ from typing import NamedTuple
 from rps_cp.errors import StrategyError
 from rps_cp.events import Event, Settings
 from rps_cp.game.instance import Instance
-from rps_cp.options.values import Option, Value
+from rps_cp.options.labels import Option, Value
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+# A change anywhere else in the package cannot change an answer or a time.
+_SOLVING_FOLDERS = ("game", "lattice", "search", "engines", "redundant", "strategies", "options")
 
 
 class Description(NamedTuple):
@@ -95,9 +101,15 @@ class Strategy(ABC):
 
     def code_hash(self) -> str:
         """Return a hash of all the code that its answers and its times depend on."""
-        from rps_cp.strategies.code_hash import hash_with_solving_code
 
-        return hash_with_solving_code(self.definition)
+        from hashlib import sha256
+        from pathlib import Path
+
+        digest = sha256(self.definition.encode())
+        for folder in _SOLVING_FOLDERS:
+            for file in sorted(Path(PACKAGE, folder).rglob("*.py")):
+                digest.update(file.read_bytes())
+        return digest.hexdigest()
 
     def refuse_unless_able(
         self, settings: Settings, lists_plays: bool, writes_proofs: bool

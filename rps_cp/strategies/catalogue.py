@@ -2,15 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 
 from rps_cp.arguments import wrong_type
 from rps_cp.errors import InputError, StrategyError
+from rps_cp.events import Built, Event, Settings, Started
+from rps_cp.game.instance import Instance
 from rps_cp.messages import suggestion
-from rps_cp.options.labels import join_label, parse_options, split_label
-from rps_cp.options.values import Value, format_value
-from rps_cp.strategies.base import Strategy
-from rps_cp.strategies.search import Search
+from rps_cp.options.labels import (
+    Value,
+    format_value,
+    join_label,
+    parse_options,
+    resolve_options,
+    split_label,
+)
+from rps_cp.strategies.base import PACKAGE, Description, Strategy, first_line
 
 DEFAULT = "unrolled"  # the default at the judge's sizes
 AUTO = "auto"  # the default above those sizes
@@ -21,13 +29,13 @@ SEARCHES = {"dfs": "rps_cp.search.dfs", "matching": "rps_cp.search.matching.stag
 
 StrategyArgument = str | os.PathLike[str] | Callable[..., object]
 """A strategy in the Python API: a label, the path of a file, or a model's `build` function."""
+_ENGINE_OF_SEARCHES = "Python"
 
 
 def models_folder() -> str:
     """Return the folder of the built-in models. It is beside the package in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    installed = os.path.join(package, "models")
-    in_checkout = os.path.join(os.path.dirname(package), "models")
+    installed = os.path.join(PACKAGE, "models")
+    in_checkout = os.path.join(os.path.dirname(PACKAGE), "models")
     return installed if os.path.isdir(installed) else in_checkout
 
 
@@ -42,8 +50,8 @@ def find_strategy(label: str) -> Strategy:
     """Return the strategy for `NAME[:OPTIONS]`, `MODEL[:OPTIONS]`, `cmd:COMMAND` or a source."""
     prefix, _, command = label.partition(":")
     if prefix in ("cmd", "cmd-any"):
-        from rps_cp.strategies.command_line import split_command
-        from rps_cp.strategies.program import Program
+        from rps_cp.strategies.programs.command_line import split_command
+        from rps_cp.strategies.programs.program import Program
 
         return Program(label, split_command(command), any_size=prefix == "cmd-any")
     name, options = (label, "") if os.path.isfile(label) else split_label(label)
@@ -66,7 +74,7 @@ def strategy_from_argument(
     if isinstance(strategy, str | os.PathLike):
         found = find_strategy(os.fspath(strategy))
     elif callable(strategy):
-        from rps_cp.strategies.model import FunctionModel
+        from rps_cp.strategies.function_model import FunctionModel
 
         found = FunctionModel(getattr(strategy, "__name__", "build"), {}, strategy)
     else:
@@ -83,10 +91,10 @@ def strategy_from_argument(
 
 
 def _strategy_in_file(label: str, path: str, options: str) -> Strategy:
-    from rps_cp.programs.languages import is_source_of_program
+    from rps_cp.strategies.programs.languages import is_source_of_program
 
     if is_source_of_program(path):
-        from rps_cp.strategies.program import SourceProgram
+        from rps_cp.strategies.programs.program import SourceProgram
 
         if path != label:
             why = "does not import rps_cp, so it is" if path.endswith(".py") else "is"
@@ -121,3 +129,40 @@ def _option_text(name: str, value: object) -> str:
     if not isinstance(value, Value):
         raise wrong_type(f"the option {name}", "a bool, a number or a str", value)
     return format_value(value)
+
+
+class Search(Strategy):
+    """The function `search` of a module. Its keyword parameters are the options.
+
+    The module may set WRITES_PROOFS, and may list in LATE_IMPORTS what it imports only at need.
+    """
+
+    def __init__(self, label: str, given_options: Mapping[str, str], module: str) -> None:
+        super().__init__(label, given_options)
+        self.module = module
+
+    def describe(self) -> Description:
+        from rps_cp.options.signatures import function_options
+
+        module = import_module(self.module)
+        own_options = function_options(module.search)
+        return Description(
+            _ENGINE_OF_SEARCHES,
+            first_line(module.__doc__),
+            own_options,
+            options=resolve_options(own_options, self.given_options),
+            writes_proofs=getattr(module, "WRITES_PROOFS", False),
+        )
+
+    def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
+        module = import_module(self.module)
+        self.refuse_unless_able(settings, True, getattr(module, "WRITES_PROOFS", False))
+        # Reading the signature takes longer than many whole runs, so it is skipped if possible.
+        options = self.describe().options if self.given_options else {}
+        yield Started(_ENGINE_OF_SEARCHES)
+        yield Built({})
+        yield from module.search(instance, settings, **options)
+
+    def preloads(self) -> list[str]:
+        late_imports = getattr(import_module(self.module), "LATE_IMPORTS", ())
+        return [*super().preloads(), "rps_cp.options.signatures", self.module, *late_imports]

@@ -1,18 +1,17 @@
 """A model as a strategy. Its `build` states the problem, and returns the engine that solves it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rps_cp.engines.base import PRESET, Engine, location_of
+from rps_cp.engines.base import PRESET, Engine, location_of, with_builtin_types
 from rps_cp.errors import MissingSolverError, StrategyError
 from rps_cp.events import Built, Event, Settings, Started
-from rps_cp.formats.export_formats import export_ending
+from rps_cp.files.exports import export_ending
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
-from rps_cp.options.signatures import annotation, function_options
-from rps_cp.options.values import (
+from rps_cp.options.labels import (
     Value,
     defaults_of,
     format_value,
@@ -21,6 +20,7 @@ from rps_cp.options.values import (
     read_options,
     resolve_options,
 )
+from rps_cp.options.signatures import annotation, function_options
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
 from rps_cp.strategies.user_code import load_module
 
@@ -70,16 +70,16 @@ class Model(Strategy):
         yield Started(declared.name if declared else "")
 
         started = perf_counter()
-        engine = self.build_engine(code, instance, settings.needs_every_play)
+        engine = self.build_engine(code, instance, _needs_every_play(settings))
         options = self._checked_engine_options(code, type(engine), settings)
         yield Started(engine.name)
         graph_size = {} if engine.lattice is None else {"scores": len(engine.lattice)}
-        yield Built(engine.size() | graph_size)
+        yield with_builtin_types(Built(engine.size() | graph_size))
 
         if limit := settings.time_limit:
             left = limit - min(limit / 5, _SECONDS_FOR_COUNTERS) - (perf_counter() - started)
             settings = settings._replace(time_limit=max(left, 1e-3))
-        yield from engine.solve(options, settings)
+        yield from map(with_builtin_types, engine.solve(options, settings))
 
     def describe(self) -> Description:
         try:
@@ -169,7 +169,7 @@ class Model(Strategy):
         self, code: ModelCode, engine: type[Engine], settings: Settings
     ) -> dict[str, Value]:
         """The same, but raise unless the solver is installed and can do what is asked."""
-        options = self._engine_options(code, engine, settings.needs_every_play)
+        options = self._engine_options(code, engine, _needs_every_play(settings))
         if not engine.available(options):
             raise MissingSolverError(f"{self.label}: {engine.how_to_get(options)}")
         self.refuse_unless_able(settings, engine.lists_plays, engine.writes_proofs)
@@ -194,55 +194,13 @@ class MiniZincModel(Model):
         return [*Strategy.preloads(self), "rps_cp.engines.minizinc"]
 
 
-class FunctionModel(Model):
-    """A `build` function that has no file of its own, as in a notebook.
-
-    A benchmark also gives it the function's `fingerprint` and the `libraries` that it uses. For a
-    model file, both come from the text.
-    """
-
-    def __init__(
-        self,
-        label: str,
-        given_options: Mapping[str, str],
-        build: Callable[..., object],
-        fingerprint: str = "",
-        libraries: Sequence[str] = (),
-    ) -> None:
-        path = getattr(getattr(build, "__code__", None), "co_filename", "")
-        super().__init__(label, given_options, path, "")
-        self.build, self.fingerprint, self.libraries = build, fingerprint, libraries
-
-    @property
-    def definition(self) -> str:
-        return self.fingerprint
-
-    def preloads(self) -> list[str]:
-        return [*super().preloads(), *self.libraries]
-
-    def load(self) -> ModelCode:
-        return ModelCode(self.build)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Plain pickle would send only the function's name, which another process does not know."""
-        from rps_cp.strategies.pickling import pickle_with_code
-
-        arguments = self.label, self.given_options, self.build, self.fingerprint, self.libraries
-        try:
-            packed = pickle_with_code(arguments)
-        except Exception as error:
-            raise StrategyError(f"{self.label} cannot go to another process: {error}") from None
-        return _unpack_function_model, (packed,)
-
-
-def _unpack_function_model(packed: bytes) -> FunctionModel:
-    import pickle
-
-    return FunctionModel(*pickle.loads(packed))
-
-
 def _declared_engine(code: ModelCode) -> type[Engine] | None:
     """Return the engine that the annotation of `build` names, unless a subclass may be meant."""
     declared = annotation(code.build, "return")
     is_engine = isinstance(declared, type) and issubclass(declared, Engine)
     return declared if is_engine and not declared.__subclasses__() else None
+
+
+def _needs_every_play(settings: Settings) -> bool:
+    """Return whether the options that may drop plays, such as symmetry breaking, must be off."""
+    return settings.all_plays or settings.shortest

@@ -1,23 +1,35 @@
-"""Run a strategy, in this process or under limits in a worker."""
+"""Run a strategy, here or under limits in a worker, and collect its events into a result."""
 
 import sys
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from operator import index
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
 from rps_cp.errors import InputError, StoppedError, StrategyError, TooLargeError, WorkerError
-from rps_cp.events import Built, Counters, Event, Exhausted, Found, ResourceUse, Settings, Stopped
-from rps_cp.game.instance import Instance, renumbered
+from rps_cp.events import (
+    Built,
+    Counters,
+    Event,
+    Exhausted,
+    Found,
+    ResourceUse,
+    Settings,
+    Started,
+    Stopped,
+    TimedEvent,
+)
+from rps_cp.game.instance import Instance
+from rps_cp.game.referee import replay
+from rps_cp.messages import spaced
 from rps_cp.process.failures import is_out_of_memory, machine_failure_behind
-from rps_cp.result import LARGEST_NUMBER, Cause, Result, Stats
+from rps_cp.result import Cause, Result, Stats, Verdict
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.collect import TimedEvent, collect
 
 if TYPE_CHECKING:
     from rps_cp.process.pool import WorkerPool
     from rps_cp.process.termination import Termination
+
 
 T = TypeVar("T")
 
@@ -28,7 +40,9 @@ _SECONDS_TO_LOAD = 60
 def run(
     instance: Instance, strategy: Strategy, settings: Settings, pool: "WorkerPool | None" = None
 ) -> Generator[Result, None, None]:
-    """Yield the one result or, if all plays are wanted, what `collect` says.
+    """Yield the one result. If all plays are wanted, yield a YES for each of them instead.
+
+    The result of a listing that finds no play, or that stops early, comes last.
 
     The run is in a worker if it has a limit, if the strategy needs one, or if a `pool` is given.
     """
@@ -37,36 +51,20 @@ def run(
             from rps_cp.process.pool import WorkerPool
 
             pool = cleanup.enter_context(WorkerPool())
-        # A proof speaks of the hands by their numbers, so these must stay as they are.
-        order = [] if settings.proof else _shuffled_hands(instance, settings.seed)
-        as_solved = renumbered(instance, order) if order else instance
+        # A proof speaks of the hands by their numbers, so these must then stay as they are.
+        as_solved, numbering = instance, None
+        if settings.seed and not settings.proof:
+            from rps_cp.strategies.numbering import Numbering
+
+            numbering = Numbering(instance, settings.seed)
+            as_solved = numbering.instance
         if pool:
             events = _run_in_worker(as_solved, strategy, settings, pool)
         else:
             events = _run_in_this_process(as_solved, strategy, settings)
         cleanup.enter_context(closing(events))
-        yield from collect(instance, strategy.label, settings, _numbered_back(events, order))
-
-
-def describe_in_worker(strategy: Strategy, pool: "WorkerPool") -> Description:
-    """Describe a strategy from a worker, where a model file cannot harm this process."""
-    return load_in_worker(strategy, pool, strategy.describe)
-
-
-def load_in_worker(strategy: Strategy, pool: "WorkerPool", load: Callable[[], T]) -> T:
-    """Call a function that loads the strategy in a worker, and return its value."""
-    try:
-        return pool.call(load, imports=strategy.preloads(), seconds=_SECONDS_TO_LOAD)
-    except WorkerError as error:
-        raise StrategyError(f"{strategy.label} fails to load: {error}") from None
-
-
-def why_stopped(termination: "Termination", time_limit: float | None) -> Stopped | None:
-    """Return why a job in a worker did not finish, or None if it did."""
-    if termination.how == "finished":
-        return None
-    detail = _too_late(time_limit) if termination.how == "time" else f"its process {termination}"
-    return Stopped(Cause(termination.how), detail)
+        in_own_numbers = numbering.undone_in(events) if numbering else events
+        yield from _collect(instance, strategy.label, settings, in_own_numbers)
 
 
 def _run_in_this_process(
@@ -118,8 +116,7 @@ def _run_in_worker(
 def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) -> Iterator[Event]:
     """Yield the strategy's events, and turn every failure into `Stopped`. Bad usage is raised."""
     try:
-        for event in strategy.events(instance, settings):
-            yield event if strategy.is_program else _with_builtin_types(event)
+        yield from strategy.events(instance, settings)
         yield Stopped(Cause.CRASH, "it ended without Exhausted, the only way to say NO")
     except StoppedError as error:
         yield Stopped(*error.args)
@@ -140,45 +137,87 @@ def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) 
             yield Stopped(Cause.CRASH, describe_error(error, strategy.path))
 
 
-def _with_builtin_types(event: object) -> Event:
-    """An engine may be anyone's, but its events must be fit for a pipe and for JSON."""
-    match event:
-        case Found(play):
-            return Found(tuple(map(index, play)))  # type: ignore[arg-type]
-        case Built(size):
-            return Built(_json_numbers(size))
-        case Counters(stats):
-            return Counters(_json_numbers(stats))
-    if not isinstance(event, Event):
-        raise TypeError(f"it yielded a {type(event).__name__}, not Found or another event")
-    return event
-
-
-def _json_numbers(numbers: Mapping[str, int | float]) -> Stats:
-    """Leave out what JSON or a results file cannot hold: infinity, NaN and huge numbers."""
-    return {
-        str(name): int(number) if number == int(number) else float(number)
-        for name, number in numbers.items()
-        if abs(number) < float("inf") and abs(int(number)) <= LARGEST_NUMBER
-    }
-
-
-def _shuffled_hands(instance: Instance, seed: int) -> list[int]:
-    """A seed above 0 renumbers the hands, which gives any strategy another search."""
-    if not seed:
-        return []
-    from random import Random
-
-    return Random(seed).sample(instance.hands, instance.hand_count)
-
-
-def _numbered_back(events: Iterator[TimedEvent], order: list[int]) -> Iterator[TimedEvent]:
-    original = dict(enumerate(order, 1))
-    for seconds, event in events:
-        if order and isinstance(event, Found) and event.play:
-            event = Found([original.get(hand, hand) for hand in event.play])
-        yield seconds, event
-
-
 def _too_late(time_limit: float | None) -> str:
     return f"not finished within {time_limit:g} s" if time_limit else "timed out"
+
+
+def _collect(
+    instance: Instance, label: str, settings: Settings, events: Iterable[TimedEvent]
+) -> Iterator[Result]:
+    """Turn the events into the results that `run` yields. Every play passes the referee here."""
+    result, built_at, size = Result(label), None, Stats()
+    for seconds, event in events:
+        if isinstance(event, Stopped) and _is_complete(result, settings):
+            continue  # the run had answered, and was only clearing up
+        if isinstance(event, Built):
+            built_at, size = seconds, {**size, **event.size}
+            result = result._replace(stats=size)
+        elif isinstance(event, Counters):
+            result = result._replace(stats={**size, **event.stats})
+        if not isinstance(event, ResourceUse):
+            building = seconds if built_at is None else built_at
+            result = result._replace(build_seconds=building, solve_seconds=seconds - building)
+        result = _after(event, result, instance)
+        if result.cause is Cause.WRONG_PLAY:
+            break
+        if settings.all_plays and isinstance(event, Found):
+            yield result
+    if settings.memory_limit and (result.peak_memory_mb or 0) > settings.memory_limit:
+        result = _unknown(result, Cause.MEMORY, f"needs more than {settings.memory_limit:g} MB")
+    if not (settings.all_plays and result.verdict is Verdict.YES):
+        yield result
+
+
+def _is_complete(result: Result, settings: Settings) -> bool:
+    if result.verdict is Verdict.YES:
+        return not settings.all_plays
+    return result.verdict is Verdict.NO
+
+
+def _after(event: Event, result: Result, instance: Instance) -> Result:
+    """Return the result as this event leaves it. Only `Exhausted` makes a NO."""
+    match event:
+        case Started(engine, is_cp_sat):
+            return result._replace(engine=engine, is_from_cp_sat=is_cp_sat)
+        case Found(None):
+            return result._replace(verdict=Verdict.YES)
+        case Found(play):
+            hands = tuple(play or ())
+            if fault := replay(instance, hands).fault:
+                detail = f"the referee rejects [{spaced(hands)}]: {fault}"
+                return _unknown(result, Cause.WRONG_PLAY, detail)
+            return result._replace(verdict=Verdict.YES, hands=hands)
+        case Exhausted(proof) if result.verdict is Verdict.UNKNOWN:
+            return result._replace(verdict=Verdict.NO, proof=proof)
+        case Stopped(cause, detail):
+            return _unknown(result, cause, detail)
+        case ResourceUse(cpu_seconds, peak_mb) if result.cpu_seconds is None:
+            return result._replace(cpu_seconds=cpu_seconds, peak_memory_mb=peak_mb)
+    return result
+
+
+def _unknown(result: Result, cause: Cause, detail: str) -> Result:
+    return result._replace(
+        verdict=Verdict.UNKNOWN, hands=None, proof=None, cause=cause, detail=detail
+    )
+
+
+def describe_in_worker(strategy: Strategy, pool: "WorkerPool") -> Description:
+    """Describe a strategy from a worker, where a model file cannot harm this process."""
+    return load_in_worker(strategy, pool, strategy.describe)
+
+
+def load_in_worker(strategy: Strategy, pool: "WorkerPool", load: Callable[[], T]) -> T:
+    """Call a function that loads the strategy in a worker, and return its value."""
+    try:
+        return pool.call(load, imports=strategy.preloads(), seconds=_SECONDS_TO_LOAD)
+    except WorkerError as error:
+        raise StrategyError(f"{strategy.label} fails to load: {error}") from None
+
+
+def why_stopped(termination: "Termination", time_limit: float | None) -> Stopped | None:
+    """Return why a job in a worker did not finish, or None if it did."""
+    if termination.how == "finished":
+        return None
+    detail = _too_late(time_limit) if termination.how == "time" else f"its process {termination}"
+    return Stopped(Cause(termination.how), detail)

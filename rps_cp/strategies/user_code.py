@@ -4,7 +4,7 @@ import sys
 from types import ModuleType
 
 from rps_cp.errors import InputError, StrategyError
-from rps_cp.formats.reading import read_source_code
+from rps_cp.files.reading import read_source_code
 from rps_cp.process.failures import is_out_of_memory
 
 USER_MODULE = "rps_cp_model"  # the name under which such a file runs

@@ -9,10 +9,5 @@ runs. `inputs.py` generates matches, and `shrink.py` makes a failing input small
 rules, which `simulator.py` plays out. If none fits, `patterns.py` finds which of the `features.py`
 the failing inputs share, and tests that on their `neighbours.py`.
 
-For programs, the subject is in `program_subject.py`. `program_output.py` finds the answer in what
-they print, and `source_hints.py` and `sanitizers.py` point at their lines.
-
-For models, the subject is in `model_subject.py`. `deep_inputs.py` adds large matches, and
-`loss_bound.py` tests for a bound on losses. `suspects.py` names the line that excludes a winning
-play: `origins.py` records which line states what, and `relaxations.py` solves without it.
+That much is shared. What only one kind of subject needs is in `programs/` or in `models/`.
 """

@@ -9,16 +9,16 @@ from rps_cp.errors import InputError, MissingSolverError, RunFailedError
 from rps_cp.game.instance import Instance, require_instance
 from rps_cp.game.judge import beyond_judge
 from rps_cp.game.rounds import WINNER
-from rps_cp.options.values import Value
+from rps_cp.options.labels import Value
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.catalogue import StrategyArgument, strategy_from_argument
-from rps_cp.strategies.program import Program
+from rps_cp.strategies.programs.program import Program
 from rps_cp.strategies.run import describe_in_worker
 from rps_cp.stress.findings import Findings, SeedChosen, StressProgress
-from rps_cp.stress.model_subject import ModelSubject
+from rps_cp.stress.models.subject import ModelSubject
 from rps_cp.stress.problems import MATCH, ROUNDS, Input
-from rps_cp.stress.program_subject import ProgramSubject
+from rps_cp.stress.programs.subject import ProgramSubject
 from rps_cp.stress.subjects import Subject
 from rps_cp.stress.testing import DEFAULT_RUNS, run_tests
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
+from rps_cp.files.reading import OnBadFile
 from rps_cp.formats.inputs import read_inputs
 from rps_cp.formats.lines import Warn
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.reading import OnBadFile
 from rps_cp.formats.rounds import Rounds, Winners, format_rounds
 from rps_cp.formats.rounds_inputs import misstatement, read_judge_rounds
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance

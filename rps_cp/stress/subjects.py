@@ -8,7 +8,6 @@ from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.process.command import CommandLimits
-from rps_cp.programs.languages import Language
 from rps_cp.result import Cause
 from rps_cp.stress.findings import Counterexample, Fault, Findings, Trial
 from rps_cp.stress.problems import MATCH, Input, Problem
@@ -37,16 +36,6 @@ class InputGroup(NamedTuple):
 
     key: Hashable
     most_time_outs: int = MOST_TIME_OUTS
-
-
-def judge_limits(
-    problem: Problem, language: Language | None, seconds: float | None = None
-) -> CommandLimits:
-    """Return the judge's limits with the language's allowance. Given `seconds` get no allowance."""
-    allowances = (language.seconds, language.megabytes) if language else ((1, 0), (1, 0))
-    allowed = (a * limit + b for limit, (a, b) in zip(problem.limits, allowances, strict=True))
-    limits = CommandLimits(*allowed)
-    return limits._replace(seconds=seconds or limits.seconds)
 
 
 def too_slow(trial: Trial, limits: CommandLimits) -> str:

@@ -6,7 +6,7 @@ from itertools import count
 from textwrap import indent
 
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import INSTANCE, Output, check_folder, make_folder
+from rps_cp.files.writing import INSTANCE, Output, check_folder, make_folder
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import beyond_judge, has_judge_size
 from rps_cp.messages import plural, printable

@@ -74,7 +74,7 @@ def test_all_plays_is_lazy_and_never_silently_incomplete():
 
 
 def test_a_fingerprint_covers_the_model_and_the_library_under_it(monkeypatch):
-    monkeypatch.setattr("rps_cp.strategies.code_hash.PACKAGE", "package")
+    monkeypatch.setattr("rps_cp.strategies.base.PACKAGE", "package")
     seen = {find_strategy(name).code_hash() for name in ("flow", "cnf")}
     for part in ("game", "lattice", "search", "engines", "strategies"):
         Path("package", part, "subfolder").mkdir(parents=True)

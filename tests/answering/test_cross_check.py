@@ -19,12 +19,11 @@ from rps_cp import (
     solve,
     verify,
 )
-from rps_cp.answering.certify import certify
 from rps_cp.answering.cross_check import CONFIRMATIONS, check_result
-from rps_cp.answering.time_left import seconds_left
+from rps_cp.answering.evidence import certify, seconds_left
 from rps_cp.events import Stopped
-from rps_cp.formats.certificate import Leaf, Split, format_certificate, parse_certificate
 from rps_cp.game.instance import KYUNGHEE, MINHO
+from rps_cp.proofs.certificate_format import Leaf, Split, format_certificate, parse_certificate
 
 from support import HARDEST, MUST_LOSE, ROOT, cli, program, save
 
@@ -152,7 +151,7 @@ def test_a_play_confirms_only_once_it_is_replayed():
 
 
 def test_a_check_that_runs_out_of_time_says_so(monkeypatch):
-    monkeypatch.setattr("rps_cp.answering.time_left.LEAST_DEFAULT_SECONDS", 0.05)
+    monkeypatch.setattr("rps_cp.answering.evidence.LEAST_DEFAULT_SECONDS", 0.05)
     for time_limit in (None, 0.05):
         checked = check_result(generate("ring", 200), SAYS_NO, time_limit)
         assert (checked.status, checked.confirmed_by) == ("unchecked", None)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import format_instance, read_instance
-from rps_cp.cli.windows_arguments import expand_wildcards
+from rps_cp.cli.parsing import expand_wildcards
 
 from support import COMMAND, HARDEST, MUST_LOSE, cli, endless_file, model_file, posix_only, save
 
@@ -63,6 +63,7 @@ def test_escape_codes_in_a_name_do_not_reach_the_terminal():
 
 @posix_only
 @pytest.mark.parametrize("strategy", ["dfs", "cnf:redundant=off,solver=kissat404"])
+@pytest.mark.slow
 def test_a_long_run_shows_life_on_a_terminal(strategy):
     """Kissat holds the interpreter for as long as it solves."""
     ours, theirs = os.openpty()

@@ -10,7 +10,7 @@ import pytest
 
 from rps_cp import Cause, Verdict, generate, read_instance, replay, solve
 from rps_cp.events import Settings
-from rps_cp.options.values import format_value
+from rps_cp.options.labels import format_value
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.strategies.run import run
@@ -113,6 +113,7 @@ def test_a_seed_changes_even_a_search_that_follows_the_graph(strategy, wins_need
     assert len({str(solve(instance, strategy, seed=seed).stats) for seed in range(3)}) == 3
 
 
+@pytest.mark.slow
 def test_a_time_out_is_no_verdict_and_keeps_its_counters(engine, solved):
     """The limit grows until building fits in it, so that a busy machine cannot fail this."""
     for time_limit in (1.5, 5, 20) if "linear" in engine or ".mzn" in engine else (0.4, 2, 8):
@@ -129,6 +130,7 @@ def test_the_memory_limit_is_no_verdict(engine, solved):
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_stops_it_without_a_traceback_or_a_process_left(engine):
     command = subprocess.Popen(
         [*COMMAND, "solve", save("x.in", ENGINES[engine][0]), "-s", engine],

@@ -22,8 +22,8 @@ from rps_cp import (
 from rps_cp.answering.explanation import explain_no, explain_result
 from rps_cp.explain.simplify import as_case, simplify_certificate
 from rps_cp.explain.wording import format_reason
-from rps_cp.formats.certificate import Certificate, Leaf, instance_hash
-from rps_cp.formats.reason import Argument, Case, Reason
+from rps_cp.proofs.certificate_format import Certificate, Leaf, instance_hash
+from rps_cp.proofs.reason_format import Argument, Case, Reason
 
 from support import HARDEST, MUST_LOSE, ROOT, cli, is_yes, match, run_examples, save, small_instance
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rps_cp.formats.reading import decode
+from rps_cp.files.reading import decode
 
 from support import MUST_LOSE
 

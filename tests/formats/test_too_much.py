@@ -35,7 +35,7 @@ MATCH = Path(MUST_LOSE).read_text()
         ("solve", MATCH, "\n", "blank lines and comments"),
         ("solve", "3 20\n", "10 " * 2_000_000 + "\n", "more than 1,100,000 values"),
         ("solve", "1000 20\n", "999 " * 1000 + "\n", "line "),
-        ("replay - 1", "", "1\n", "far more numbers"),
+        ("replay - 1", "", "1\n", "line 1: expected 2 numbers"),
     ],
     ids=lambda value: repr(value[:12]),
 )

@@ -5,8 +5,8 @@ from itertools import islice
 import pytest
 
 from rps_cp import Verdict, generate, read_instance, solve
+from rps_cp.options.labels import format_value
 from rps_cp.options.signatures import function_options
-from rps_cp.options.values import format_value
 from rps_cp.strategies.catalogue import SEARCHES, built_in_names, find_strategy
 
 from support import HARDEST, MUST_LOSE, all_plays, is_yes, match, small_instance, true_plays

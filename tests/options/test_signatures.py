@@ -7,8 +7,8 @@ import pytest
 
 from rps_cp import InputError
 from rps_cp.engines.sat import Cnf
+from rps_cp.options.labels import DropsPlays, Option
 from rps_cp.options.signatures import annotation, function_options
-from rps_cp.options.values import DropsPlays, Option
 
 from support import ROOT, all_plays, match, save, true_plays
 

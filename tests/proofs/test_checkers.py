@@ -8,7 +8,9 @@ from typing import NamedTuple
 import pytest
 
 from rps_cp import check_reason, generate, read_instance, replay, verify
-from rps_cp.formats.certificate import (
+from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO
+from rps_cp.game.referee import MatchState, until_jiwoo_plays
+from rps_cp.proofs.certificate_format import (
     HIGHEST_PRICE,
     Leaf,
     Split,
@@ -16,8 +18,6 @@ from rps_cp.formats.certificate import (
     format_certificate,
     instance_hash,
 )
-from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO
-from rps_cp.game.referee import MatchState, until_jiwoo_plays
 from rps_cp.proofs.certificates import Branch
 from rps_cp.proofs.states import INFINITE_COST, StateGraph
 

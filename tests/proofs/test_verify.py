@@ -10,8 +10,8 @@ import pytest
 
 from rps_cp import InputError, check_reason, generate, read_instance, verify
 from rps_cp.cli import main
-from rps_cp.formats.certificate import HIGHEST_PRICE, Leaf, Split, Trim, format_certificate
 from rps_cp.game.instance import KYUNGHEE, MINHO
+from rps_cp.proofs.certificate_format import HIGHEST_PRICE, Leaf, Split, Trim, format_certificate
 
 from support import MUST_LOSE, cli, match, save, shell
 
@@ -196,7 +196,7 @@ def test_what_cannot_be_read_is_status_2_and_one_line(cause):
 
 
 def test_reading_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr("rps_cp.formats.bounded_json.MOST_CHARACTERS", 1000)
+    monkeypatch.setattr("rps_cp.files.bounded_json.MOST_CHARACTERS", 1000)
     ends_in_damage = ("{" + " " * 2_000_000).encode("utf-16") + b"\x00\xd8"
     with pytest.raises(InputError, match="longer than 1,000 characters"):
         verify(SCARCE, save("no.json", ends_in_damage))

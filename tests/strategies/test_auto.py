@@ -68,6 +68,7 @@ def test_the_second_answers_where_the_first_cannot_and_only_its_counters_are_kep
 
 
 @pytest.mark.parametrize("body", ["1 / 0", ALWAYS_HAND_1, "while True: pass"])
+@pytest.mark.slow
 def test_a_second_that_fails_or_stalls_leaves_the_answer_to_the_first(body):
     assert race(read_instance(HARDEST), "dfs", model_file(body)).verdict is Verdict.NO
 

@@ -15,13 +15,13 @@ from rps_cp.result import Cause
 from rps_cp.strategies.catalogue import find_strategy, strategy_from_argument
 from rps_cp.strategies.run import run
 from rps_cp.stress.api import stress_test
-from rps_cp.stress.deep_inputs import FAMILIES, losses_anywhere, model_inputs, planted
 from rps_cp.stress.findings import Findings, Trial
-from rps_cp.stress.loss_bound import describe_loss_bound
-from rps_cp.stress.model_subject import ModelSubject
+from rps_cp.stress.models.deep_inputs import FAMILIES, losses_anywhere, model_inputs, planted
+from rps_cp.stress.models.loss_bound import describe_loss_bound
+from rps_cp.stress.models.subject import ModelSubject
+from rps_cp.stress.models.suspects import find_suspects
 from rps_cp.stress.problems import MATCH, true_answer
 from rps_cp.stress.simulator import Rules, can_win
-from rps_cp.stress.suspects import find_suspects
 from rps_cp.stress.testing import run_tests
 from rps_cp.stress.wording import describe_verdict, save_and_describe
 
@@ -176,7 +176,7 @@ def test_a_large_file_of_ones_own_gets_more_time_and_is_named_if_skipped(
         return [result]
 
     allowed = []
-    monkeypatch.setattr("rps_cp.stress.model_subject.run", too_slow_if_large)
+    monkeypatch.setattr("rps_cp.stress.models.subject.run", too_slow_if_large)
     monkeypatch.setattr(ModelSubject, "_faults_in_plays", lambda *_: {})
     large = save("large.in", planted_with(7, 1))
     out = cli("stress", "matching", large, "--runs", 1, "--seed", 1, *flags)[1]

@@ -10,8 +10,8 @@ from rps_cp.process.termination import Termination
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.stress.findings import Fault, Trial
 from rps_cp.stress.problems import MATCH, ROUNDS
-from rps_cp.stress.program_output import judge_output
-from rps_cp.stress.program_subject import ProgramSubject
+from rps_cp.stress.programs.output import judge_output
+from rps_cp.stress.programs.subject import ProgramSubject
 
 from support import HARDEST, ROOT, cli, needs, posix_only, save
 

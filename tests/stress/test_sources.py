@@ -5,14 +5,13 @@ import pickle
 import re
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from rps_cp import InputError, Verdict, read_instance, solve
-from rps_cp.programs.languages import is_source_of_program
 from rps_cp.strategies.catalogue import find_strategy
-from rps_cp.stress.source_hints import why_input_is_ignored
+from rps_cp.strategies.programs.languages import is_source_of_program
+from rps_cp.stress.programs.source_hints import why_input_is_ignored
 
 from support import (
     COMMAND,
@@ -154,8 +153,7 @@ def test_an_answer_that_never_changes_is_traced_to_its_line(name, changes, clue)
     ],
 )
 def test_clues_are_found_in_code_and_not_in_comments(name, code, clue):
-    program = SimpleNamespace(path=save(name, code))
-    clues = why_input_is_ignored(SimpleNamespace(program=program, has_read=0, has_printed=0))
+    clues = why_input_is_ignored(save(name, code), has_read=False, has_printed=False)
     assert [clue in each for each in clues] == [True] * bool(clue)
 
 

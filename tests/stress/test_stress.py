@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import generate, read_instance, replay, solve
-from rps_cp.cli.windows_arguments import rejoin_quoted
+from rps_cp.cli.parsing import rejoin_quoted
 from rps_cp.formats.strict import read_strict_instance
 from rps_cp.game.judge import beyond_judge
 from rps_cp.lab.families.stable_random import StableRandom
@@ -119,6 +119,7 @@ def test_the_seed_repeats_the_run():
 
 
 @posix_only
+@pytest.mark.slow
 def test_each_kind_of_failure_is_shown_and_the_hunt_goes_on():
     code = """read n k
         case $n$k in 96) while :; do :; done;; 11) echo x;; 21) exit 3;; *) echo 0;; esac"""
@@ -134,6 +135,7 @@ def test_each_kind_of_failure_is_shown_and_the_hunt_goes_on():
 
 @posix_only
 @pytest.mark.parametrize(("nap", "verdict"), [(0.3, ": right, "), (999, "it sleeps or waits")])
+@pytest.mark.slow
 def test_slow_goes_by_cpu_time_with_a_guard_for_sleep(nap, verdict):
     _, out, _ = stress(script(f"sleep {nap}; echo 1"), MUST_LOSE, "--time-limit", 0.2, runs=0)
     assert verdict in out

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rps_cp.cli.display import print_standings, progress, warn
-from rps_cp.cli.exit_status import FAILURE, OK, BadInputs, most_severe, print_error
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_int, positive_number
+from rps_cp.cli.remarks import FAILURE, OK, BadInputs, most_severe, print_error
 from rps_cp.lab.bench.cluster import ClusterError
 from rps_cp.lab.bench.instances import STARTER_SECONDS
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark

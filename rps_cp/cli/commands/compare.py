@@ -4,9 +4,9 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from rps_cp.cli.display import print_table, warn
-from rps_cp.cli.exit_status import DISAGREEMENT, FAILURE, OK, print_error
 from rps_cp.cli.parsing import STRATEGY_HELP, positive_number
-from rps_cp.formats.match import read_instance
+from rps_cp.cli.remarks import DISAGREEMENT, FAILURE, OK, print_error
+from rps_cp.formats.inputs import read_one_instance
 from rps_cp.lab.bench.strategies import compare
 from rps_cp.lab.results.audit import answer_faults
 from rps_cp.messages import printable
@@ -27,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    results = compare(read_instance(args.file), args.strategy, args.time_limit, warn)
+    results = compare(
+        read_one_instance(args.file, print_error), args.strategy, args.time_limit, warn
+    )
     faults = answer_faults(results)
     for result, fault in zip(results, faults, strict=True):
         if fault:

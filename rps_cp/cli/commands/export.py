@@ -8,18 +8,16 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 
 from rps_cp import __version__
-from rps_cp.cli.exit_status import FAILURE, LIMIT, OK, BadInputs, most_severe, print_error
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP
+from rps_cp.cli.remarks import FAILURE, LIMIT, OK, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError, RunFailedError, StrategyError, TooLargeError
-from rps_cp.formats.export_folder import ExportFolder, names_a_folder
-from rps_cp.formats.export_formats import ending_of_format
+from rps_cp.files.exports import ExportFolder, ending_of_format, names_a_folder
+from rps_cp.files.writing import EXPORT, Output
 from rps_cp.formats.input_files import InputFile, expand_folders
-from rps_cp.formats.inputs import NamedInstance, read_file
-from rps_cp.formats.match import read_instance
-from rps_cp.formats.writing import EXPORT, Output
+from rps_cp.formats.inputs import NamedInstance, read_file, read_one_instance
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
 from rps_cp.process.failures import is_out_of_memory
@@ -55,7 +53,8 @@ def main(args: Namespace) -> int:
 
 
 def _write_one_file(file: str, label: str, output: str, force: bool) -> int:
-    instance, strategy = _read_one_instance(file), _strategy_for(label, output)
+    instance = read_one_instance(file, print_error, if_several="write -o DIR/, with the slash")
+    strategy = _strategy_for(label, output)
     if output != "-":
         Output(output, EXPORT, force).check()
     try:
@@ -95,20 +94,6 @@ def _write_folder(
         except RunFailedError as error:
             statuses.append(print_error(f"{name}: {error}", FAILURE))
     return most_severe([*statuses, bad_inputs.status])
-
-
-def _read_one_instance(file: str) -> Instance:
-    try:
-        return read_instance(file)
-    except InputError:
-        count = 0
-        with suppress(InputError):
-            count = len(read_file(InputFile(file))) if file != "-" and os.path.isfile(file) else 0
-        if count > 1:
-            raise InputError(
-                f"{file} holds {count} instances, so write -o DIR/, with the slash"
-            ) from None
-        raise
 
 
 def _read_all(paths: Sequence[str], bad_inputs: BadInputs) -> Iterator[tuple[str, NamedInstance]]:

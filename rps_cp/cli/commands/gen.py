@@ -7,8 +7,8 @@ One instance goes to standard output; a sweep goes to -o DIR, as FAMILY-kK-nN-sS
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rps_cp.cli.exit_status import OK
 from rps_cp.cli.parsing import FORCE_HELP, positive_int
+from rps_cp.cli.remarks import OK
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
 from rps_cp.lab.families.catalogue import find_family

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from rps_cp.cli.exit_status import OK
+from rps_cp.cli.remarks import OK, print_error
 from rps_cp.errors import InputError
+from rps_cp.formats.inputs import read_one_instance
 from rps_cp.formats.lines import is_number, split_values
-from rps_cp.formats.match import read_instance
-from rps_cp.formats.replay_table import format_replay
 from rps_cp.game.referee import replay
+from rps_cp.game.replay_table import format_replay
 from rps_cp.messages import quoted
 
 EXAMPLES = """
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    instance, hands = read_instance(args.file), split_values(" ".join(args.hands))
+    instance, hands = read_one_instance(args.file, print_error), split_values(" ".join(args.hands))
     for hand in hands:
         if not is_number(hand) or int(hand) not in instance.hands:
             raise InputError(f"no hand {quoted(hand)}: the hands are 1 to {instance.hand_count}")

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 
 from rps_cp.cli.display import print_standings, warn
-from rps_cp.cli.exit_status import BAD_INPUT, OK, most_severe, print_error
 from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
+from rps_cp.cli.remarks import BAD_INPUT, OK, most_severe, print_error
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import Output, check_folder, make_folder, refuse_same_name
+from rps_cp.files.writing import Output, check_folder, make_folder, refuse_same_name
 from rps_cp.lab.report.documents import (
     CSV,
     FIGURES,

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rps_cp.cli.exit_status import DISAGREEMENT, BadInputs, most_severe, print_error
+from rps_cp.cli.remarks import DISAGREEMENT, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError
 from rps_cp.formats.rounds_inputs import misstatement, read_winners
 from rps_cp.messages import printable

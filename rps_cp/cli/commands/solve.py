@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING
 
 from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays
 from rps_cp.cli.answer_printer import AnswerPrinter
-from rps_cp.cli.exit_status import BAD_INPUT, OK, BadInputs, most_severe, print_error
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
-from rps_cp.cli.status_line import counting_seconds
+from rps_cp.cli.remarks import BAD_INPUT, OK, BadInputs, counting_seconds, most_severe, print_error
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
+from rps_cp.files.writing import CERTIFICATE, Output, drat_proof_kind
 from rps_cp.formats.inputs import read_inputs
-from rps_cp.formats.writing import CERTIFICATE, Output, drat_proof_kind
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.result import Verdict

@@ -5,12 +5,11 @@ With no argument it lists the built-in strategies. Name a model file to see that
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
-from rps_cp.cli.exit_status import OK
 from rps_cp.cli.parsing import STRATEGY_HELP
+from rps_cp.cli.remarks import OK
 from rps_cp.engines.minizinc import MiniZinc
 from rps_cp.messages import printable
-from rps_cp.options.labels import join_label
-from rps_cp.options.values import Option, defaults_of, format_value
+from rps_cp.options.labels import Option, defaults_of, format_value, join_label
 from rps_cp.strategies.base import Description
 from rps_cp.strategies.catalogue import AUTO, DEFAULT, built_in_names, find_strategy
 

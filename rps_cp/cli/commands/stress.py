@@ -5,18 +5,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from rps_cp.cli.exit_status import (
+from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
+from rps_cp.cli.remarks import (
     DISAGREEMENT,
     FAILURE,
     LIMIT,
     BadInputs,
     print_error,
+    show_status,
 )
-from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
-from rps_cp.cli.status_line import show_status
 from rps_cp.errors import InputError, RunFailedError
-from rps_cp.formats.reading import OnBadFile, refuse
-from rps_cp.formats.writing import check_folder
+from rps_cp.files.reading import OnBadFile, refuse
+from rps_cp.files.writing import check_folder
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
 from rps_cp.strategies.base import Strategy

@@ -5,10 +5,9 @@ Exit status: 0 if it proves the NO, 1 if it does not, 2 if it cannot be read."""
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rps_cp.cli.exit_status import DISAGREEMENT, OK, print_error
-from rps_cp.cli.status_line import show_status
+from rps_cp.cli.remarks import DISAGREEMENT, OK, print_error, show_status
 from rps_cp.errors import InputError
-from rps_cp.formats.match import read_instance
+from rps_cp.formats.inputs import read_one_instance
 from rps_cp.proofs.api import verify
 
 EXAMPLES = """
@@ -26,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     if args.file == args.proof == "-":
         raise InputError("only one of FILE and PROOF can be standard input")
-    instance = read_instance(args.file)
+    instance = read_one_instance(args.file, print_error)
     try:
         proved, fault = verify(instance, Path(args.proof), progress=_show_progress)
     finally:

@@ -20,7 +20,8 @@ from typing import Any
 from rps_cp.lab.bench.includes import included_files
 from rps_cp.lab.bench.own_modules import OwnModules, instructions_in
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.model import FunctionModel, MiniZincModel, Model
+from rps_cp.strategies.function_model import FunctionModel
+from rps_cp.strategies.model import MiniZincModel, Model
 from rps_cp.strategies.user_code import USER_MODULE
 
 _PLAIN_TYPES = (type(None), type(...), bool, int, float, complex, str, bytes)

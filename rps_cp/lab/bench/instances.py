@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
-from rps_cp.formats.inputs import InputFile, expand_folders, read_file
+from rps_cp.files.reading import OnBadFile, refuse
+from rps_cp.formats.input_files import InputFile, expand_folders
+from rps_cp.formats.inputs import read_file
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.reading import OnBadFile, refuse
 from rps_cp.lab.families.catalogue import find_family
 from rps_cp.lab.families.file_names import family_in_name
 from rps_cp.lab.families.sweeps import write_sweep

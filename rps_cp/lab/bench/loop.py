@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rps_cp.arguments import require_positive
 from rps_cp.errors import InputError
-from rps_cp.formats.reading import OnBadFile, refuse
+from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.give_up import GiveUp
 from rps_cp.lab.bench.instances import (

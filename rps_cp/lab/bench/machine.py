@@ -13,7 +13,6 @@ from rps_cp.lab.bench.provenance import provenance
 from rps_cp.lab.results.records import Provenance, Record, RunLimits
 from rps_cp.process.failures import tells_of_machine_failure
 from rps_cp.process.pool import WorkerPool
-from rps_cp.process.termination import ENDED_WITH_STATUS
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.run import run
@@ -63,8 +62,8 @@ class LocalMachine:
         """
         (origin,) = self.provenances(task.strategy)
         result = self._result(task)
-        is_solver_error = result.cause is Cause.CRASH and ENDED_WITH_STATUS in result.detail
-        if is_solver_error and not task.strategy.is_program:
+        runs_outside_solver = task.strategy.needs_worker and not task.strategy.is_program
+        if result.cause is Cause.CRASH and runs_outside_solver:
             repeats = (self._result(task) for _ in range(TRIES - 1))
             if any(repeat.cause is not Cause.CRASH for repeat in repeats):
                 detail = f"{result.detail}, but not at every try, so it counts as killed"

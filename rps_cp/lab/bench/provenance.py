@@ -12,7 +12,7 @@ from rps_cp import __version__
 from rps_cp.errors import MissingSolverError
 from rps_cp.lab.bench.fingerprint import describe_with_used_files
 from rps_cp.lab.results.records import Provenance, text_hash
-from rps_cp.options.values import Value
+from rps_cp.options.labels import Value
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
 from rps_cp.strategies.base import Strategy

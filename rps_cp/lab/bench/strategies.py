@@ -13,7 +13,7 @@ from rps_cp.options.labels import expand_alternatives
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.catalogue import built_in_names, find_strategy
-from rps_cp.strategies.model import FunctionModel
+from rps_cp.strategies.function_model import FunctionModel
 from rps_cp.strategies.run import run
 
 LabelOrFunction = str | Callable[..., object]

@@ -15,9 +15,8 @@ from rps_cp.game.instance import Instance, check_size
 from rps_cp.lab.families.built_in import FAMILIES, build_instance
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.messages import suggestion
-from rps_cp.options.labels import parse_options, split_label
+from rps_cp.options.labels import Value, parse_options, resolve_options, split_label
 from rps_cp.options.signatures import function_options
-from rps_cp.options.values import Value, resolve_options
 from rps_cp.strategies.user_code import describe_error, load_module, read_source
 
 Seed = int | str

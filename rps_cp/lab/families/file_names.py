@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from rps_cp.game.instance import Instance
 from rps_cp.lab.families.built_in import FAMILIES
 from rps_cp.lab.families.catalogue import Family, find_family
-from rps_cp.options.values import Value, format_briefly
+from rps_cp.options.labels import Value, format_briefly
 from rps_cp.result import LARGEST_NUMBER
 
 

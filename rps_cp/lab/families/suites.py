@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from rps_cp.errors import InputError
+from rps_cp.files.writing import Kind, Output, check_folder, make_folder
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import Kind, Output, check_folder, make_folder
 from rps_cp.lab.families.catalogue import generate
 from rps_cp.messages import quoted, suggestion
 from rps_cp.result import Verdict

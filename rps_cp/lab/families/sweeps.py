@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from rps_cp.errors import InputError
+from rps_cp.files.writing import INSTANCE, Output, check_folder, make_folder
 from rps_cp.formats.match import format_instance
-from rps_cp.formats.writing import INSTANCE, Output, check_folder, make_folder
 from rps_cp.lab.families.catalogue import Family
 from rps_cp.lab.families.file_names import file_name
 

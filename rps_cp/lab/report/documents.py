@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from rps_cp.formats.writing import Kind
+from rps_cp.files.writing import Kind
 from rps_cp.lab.report.competitors import CONDITIONS
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.report.tables import Table, run_row

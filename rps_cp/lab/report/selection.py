@@ -7,8 +7,7 @@ from itertools import compress
 from rps_cp.errors import InputError
 from rps_cp.lab.results.records import InstanceInfo, Record
 from rps_cp.messages import suggestion
-from rps_cp.options.labels import expand_alternatives, parse_options, split_label
-from rps_cp.options.values import Option, Value
+from rps_cp.options.labels import Option, Value, expand_alternatives, parse_options, split_label
 
 
 def selected(

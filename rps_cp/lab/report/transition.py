@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from rps_cp.lab.report.layout import Panel, Plot
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Standings
 from rps_cp.lab.report.style import Style, drawn_seconds, mark_limits
-from rps_cp.options.values import Value, format_briefly
+from rps_cp.options.labels import Value, format_briefly
 
 Key = tuple[str, str]  # of an instance
 Parameters = Mapping[str, Value]  # the family's options, and N

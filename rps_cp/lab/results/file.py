@@ -14,16 +14,16 @@ from itertools import count
 from typing import Any, BinaryIO, NamedTuple
 
 from rps_cp.errors import InputError
-from rps_cp.formats.bounded_json import BLANK, JsonError, next_value, skip_blanks
-from rps_cp.formats.lines import error_at
-from rps_cp.formats.reading import decode, open_input
-from rps_cp.formats.writing import (
+from rps_cp.files.bounded_json import BLANK, JsonError, next_value, skip_blanks
+from rps_cp.files.reading import decode, open_input
+from rps_cp.files.writing import (
     FORCE_ADVICE,
     GZIP,
     RESULTS_FORMAT,
     naming_write_errors,
     refuse_write_protected,
 )
+from rps_cp.formats.lines import error_at
 from rps_cp.lab.results.records import Record, Warn
 from rps_cp.lab.results.schema import NOT_A_RECORD
 

@@ -5,10 +5,9 @@ from hashlib import sha256
 from math import isfinite
 from typing import Any, NamedTuple, Self
 
-from rps_cp.formats.writing import RESULTS_FORMAT
+from rps_cp.files.writing import RESULTS_FORMAT
 from rps_cp.lab.results.schema import FORMAT_VERSION, SKIP_KEYS, validated
-from rps_cp.options.labels import split_label
-from rps_cp.options.values import Value, format_briefly
+from rps_cp.options.labels import Value, format_briefly, split_label
 from rps_cp.result import Result
 
 Warn = Callable[[str], object]

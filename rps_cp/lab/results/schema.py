@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rps_cp.errors import InputError
-from rps_cp.formats.writing import RESULTS_FORMAT
-from rps_cp.options.values import Value
+from rps_cp.files.writing import RESULTS_FORMAT
+from rps_cp.options.labels import Value
 from rps_cp.result import LARGEST_NUMBER, Cause, Verdict
 
 FORMAT_VERSION = 1

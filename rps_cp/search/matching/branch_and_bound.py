@@ -13,10 +13,10 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from rps_cp.events import Settings
-from rps_cp.formats.certificate import Leaf, Split, Step, Trim
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.assignment import Assignment
 from rps_cp.lattice.grid import Grid, Outcomes
+from rps_cp.proofs.certificate_format import Leaf, Split, Step, Trim
 from rps_cp.result import Stats
 from rps_cp.search.matching import pricing
 from rps_cp.search.matching.beam import beam_search

@@ -114,7 +114,7 @@ class _Stages:
         # That search leaves no record, so a proof needs branch and bound even if the NO is known.
         if path_search.is_exhausted and not settings.proof:
             return None
-        from rps_cp.formats.certificate import format_certificate
+        from rps_cp.proofs.certificate_format import format_certificate
         from rps_cp.search.matching.branch_and_bound import BranchAndBound
 
         yield None
@@ -131,7 +131,7 @@ class _Stages:
     def _prove_by_counting(self, hands: HandSet) -> None:
         """Write the proof that every winning path needs more of these hands than there are."""
         if self.settings.proof:
-            from rps_cp.formats.certificate import Leaf, format_certificate
+            from rps_cp.proofs.certificate_format import Leaf, format_certificate
 
             prices = tuple(hands >> hand & 1 for hand in self.instance.hands)
             self.proof = format_certificate(self.instance, [Leaf(prices)])

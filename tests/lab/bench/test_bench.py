@@ -19,7 +19,7 @@ from rps_cp.errors import StoppedError
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.machine import LocalMachine, Task
 from rps_cp.lab.results.records import RunLimits
-from rps_cp.strategies import code_hash
+from rps_cp.strategies import base
 from rps_cp.strategies.auto import Auto
 from rps_cp.strategies.catalogue import find_strategy
 
@@ -157,6 +157,7 @@ def test_an_interrupted_benchmark_resumes(signal_number):
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_z_costs_a_run_nothing():
     """Both runs end in time while bench is suspended, and it wakes after their limit."""
     waiting = """
@@ -260,8 +261,8 @@ def test_a_bar_in_a_command_line_is_no_grid():
 
 @pytest.mark.parametrize("part", ["game", "lattice", "search", "engines", "strategies"])
 def test_the_code_hash_covers_the_solving_code(part, monkeypatch):
-    shutil.copytree(code_hash.PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(code_hash, "PACKAGE", "copy")
+    shutil.copytree(base.PACKAGE, "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(base, "PACKAGE", "copy")
     hashes = [find_strategy("flow").code_hash()]
     for file in Path("copy", part).rglob("*.py"):
         file.write_bytes(file.read_bytes() + b"# edited\n")
@@ -609,6 +610,7 @@ def check_that_the_workers_own_copy_of_a_module_counts(address):
     RESULTS.unlink()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_records_though_a_worker_dies_and_tells_of_the_last(
     cluster, monkeypatch
 ):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import InputError
-from rps_cp.formats.writing import FORCE_ADVICE
+from rps_cp.files.writing import FORCE_ADVICE
 from rps_cp.lab.results.file import appending, read_records
 
 from support import COMMAND, HARDEST, cli, posix_only, save

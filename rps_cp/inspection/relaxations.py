@@ -8,7 +8,7 @@ from pysat.solvers import Solver
 
 from rps_cp.engines.cpsat import CpSat
 from rps_cp.engines.sat import Cnf
-from rps_cp.stress.origins import Restriction
+from rps_cp.inspection.origins import Restriction
 
 ValueReader = Callable[[Any], Any]
 """A solution, as a function from variable to value."""

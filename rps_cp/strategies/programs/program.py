@@ -14,12 +14,12 @@ from rps_cp.game.instance import Instance
 from rps_cp.game.judge import why_beyond_judge
 from rps_cp.messages import quoted
 from rps_cp.process.command import MOST_OUTPUT, CommandLimits, CommandOutput, run_command
-from rps_cp.programs.build import build
-from rps_cp.programs.crashes import crash_summary, why_not_started
-from rps_cp.programs.languages import language_of, language_run_by
 from rps_cp.result import Cause
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.command_line import interpreted_file, with_full_path
+from rps_cp.strategies.programs.build import build
+from rps_cp.strategies.programs.command_line import interpreted_file, with_full_path
+from rps_cp.strategies.programs.crashes import crash_summary, why_not_started
+from rps_cp.strategies.programs.languages import language_of, language_run_by
 from rps_cp.strategies.user_code import read_source
 
 _ENGINE = "program (no play to replay)"

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import Cause, InputError, Verdict, generate, read_instance, solve
-from rps_cp.strategies.command_line import split_command
+from rps_cp.strategies.programs.command_line import split_command
 
 from support import MUST_LOSE, program, save
 

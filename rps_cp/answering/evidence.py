@@ -1,18 +1,19 @@
-"""The time limit of a check or an explanation, and running either of them under it."""
+"""What a check and an explanation share: their time limit, their worker, and a certificate."""
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rps_cp.events import Stopped
+from rps_cp.events import Settings, Stopped
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
-from rps_cp.result import Result
+from rps_cp.result import CertificateText, Result
 from rps_cp.strategies.catalogue import CERTIFIER, find_strategy
-from rps_cp.strategies.run import why_stopped
+from rps_cp.strategies.run import run, why_stopped
 
 if TYPE_CHECKING:
     from rps_cp.process.pool import WorkerPool
+
 
 T = TypeVar("T")
 
@@ -53,3 +54,15 @@ def last_value_within(
     with nullcontext(pool) if pool else WorkerPool() as workers:
         last, termination = workers.last_value(job, *arguments, imports=imports, seconds=seconds)
     return last, why_stopped(termination, seconds)
+
+
+def certify(instance: Instance, result: Result | None = None) -> Result:
+    """Return a result whose `proof` is a certificate, which has not been checked yet.
+
+    That is `result` itself if it has one. Otherwise `matching` runs, and may also find a play
+    instead, or fail.
+    """
+    if result and isinstance(result.proof, CertificateText):
+        return result
+    (certified,) = run(instance, find_strategy(CERTIFIER), Settings(proof=True))
+    return certified

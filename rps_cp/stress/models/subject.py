@@ -10,12 +10,12 @@ from rps_cp.process.pool import WorkerPool
 from rps_cp.result import Cause
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.run import run
-from rps_cp.stress.deep_inputs import FAMILIES, SourcedInput, model_inputs, smaller_planted
 from rps_cp.stress.findings import Counterexample, Fault, Findings, Trial
-from rps_cp.stress.loss_bound import describe_loss_bound
+from rps_cp.stress.models.deep_inputs import FAMILIES, SourcedInput, model_inputs, smaller_planted
+from rps_cp.stress.models.loss_bound import describe_loss_bound
+from rps_cp.stress.models.suspects import find_suspects
 from rps_cp.stress.problems import MATCH, Input, true_answer
-from rps_cp.stress.subjects import FAULT_OF, Ask, InputGroup, Subject, judge_limits, too_slow
-from rps_cp.stress.suspects import find_suspects
+from rps_cp.stress.subjects import FAULT_OF, Ask, InputGroup, Subject, too_slow
 
 _MOST_HANDS_FOR_ALL_PLAYS = 6
 _MODELS_WALL_TIME = 3  # times the limit
@@ -30,7 +30,8 @@ class ModelSubject(Subject):
     def __init__(
         self, strategy: Strategy, pool: WorkerPool, seconds: float | None, lists_plays: bool
     ) -> None:
-        self.strategy, self.pool, self.limits = strategy, pool, judge_limits(MATCH, None, seconds)
+        self.strategy, self.pool = strategy, pool
+        self.limits = MATCH.limits._replace(seconds=seconds or MATCH.limits.seconds)
         self._own_test_seconds = seconds or _OWN_TEST_SECONDS
         self.lists_plays = lists_plays
         self._latest: SourcedInput | None = None  # the input that was generated last

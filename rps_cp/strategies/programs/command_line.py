@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 
 from rps_cp.errors import StrategyError
-from rps_cp.programs.languages import language_of, language_run_by
+from rps_cp.strategies.programs.languages import language_of, language_run_by
 
 _NEEDS_A_COMPILER = (".rs", ".go", ".kt", ".cs", ".pas", ".hs")
 

@@ -3,9 +3,9 @@
 import pytest
 
 from rps_cp.errors import StrategyError
-from rps_cp.programs.build import build
-from rps_cp.programs.compiler_errors import first_error
-from rps_cp.programs.languages import language_of
+from rps_cp.strategies.programs.build import build
+from rps_cp.strategies.programs.compiler_errors import first_error
+from rps_cp.strategies.programs.languages import language_of
 
 from support import needs, save
 

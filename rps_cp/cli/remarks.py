@@ -1,4 +1,8 @@
-"""One line on a terminal that shows that long work is going on. Elsewhere nothing is printed."""
+"""What a command says beside its output: remarks, a status line, and its exit status.
+
+Remarks go to standard error. The status line shows there that long work is going on, but only on a
+terminal.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -6,10 +10,41 @@ from contextlib import contextmanager
 from threading import Event, RLock, Thread
 from time import monotonic
 
+from rps_cp.messages import printable
+
+OK = 0
+DISAGREEMENT = 1  # also a stated answer that is wrong, and any finding of stress
+BAD_INPUT = 2
+LIMIT = 3
+FAILURE = 4
+CLOSED_PIPE = 141  # what a shell shows for SIGPIPE
+
+_BY_SEVERITY = (OK, LIMIT, BAD_INPUT, FAILURE, DISAGREEMENT)
 QUIET_SECONDS = 2.0  # work that is shorter than this shows nothing
 
 _shown = ""
 _terminal = RLock()
+
+
+def print_error(message: object, status: int = OK) -> int:
+    """Print a message to standard error, and return `status`, for the caller to return in turn."""
+    for line in str(message).split("\n"):
+        print(f"rps-cp: {printable(line)}", file=sys.stderr)
+    return status
+
+
+class BadInputs:
+    """Reports each bad input that a command passes over, and keeps the `status` that is due."""
+
+    status = OK
+
+    def report(self, error: Exception) -> None:
+        self.status = print_error(error, BAD_INPUT)
+
+
+def most_severe(statuses: list[int]) -> int:
+    """Return the status of a command that has had these statuses for its several inputs."""
+    return max(statuses, key=_BY_SEVERITY.index)
 
 
 def show_status(text: str = "") -> None:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from rps_cp.arguments import require_int, require_ints
 from rps_cp.errors import InputError
-from rps_cp.formats.certificate import Certificate, parse_certificate
 from rps_cp.game.instance import MAX_WINS
+from rps_cp.proofs.certificate_format import Certificate, parse_certificate
 
 WON, LOST = "W", "L"
 

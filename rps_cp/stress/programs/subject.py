@@ -7,15 +7,16 @@ from rps_cp.errors import InputError
 from rps_cp.game.rounds import WINNER
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.messages import plural
-from rps_cp.process.command import CommandOutput, remeasure_peak_mb
-from rps_cp.strategies.program import Program
+from rps_cp.process.command import CommandLimits, CommandOutput, remeasure_peak_mb
+from rps_cp.strategies.programs.languages import Language
+from rps_cp.strategies.programs.program import Program
 from rps_cp.stress.findings import LIMIT_FAULTS, Counterexample, Fault, Findings, Trial
 from rps_cp.stress.problems import MATCH, ROUNDS, Input, Problem
-from rps_cp.stress.program_output import judge_output
-from rps_cp.stress.sanitizers import SanitizedCopy
+from rps_cp.stress.programs.output import judge_output
+from rps_cp.stress.programs.sanitizers import SanitizedCopy
+from rps_cp.stress.programs.source_hints import where_it_crashes, why_input_is_ignored
 from rps_cp.stress.shrink import shrink
-from rps_cp.stress.source_hints import where_it_crashes, why_input_is_ignored
-from rps_cp.stress.subjects import FAULT_OF, Ask, Run, Subject, judge_limits, too_slow
+from rps_cp.stress.subjects import FAULT_OF, Ask, Run, Subject, too_slow
 
 _KEPT_OUTPUT = 1 << 18  # bytes, at the end of the output
 _SANITIZED_TRIALS = 50  # for shrinking; each is slow, and the line says more than the input
@@ -110,7 +111,8 @@ class ProgramSubject(Subject):
         if not self.has_printed and Fault.BAD_OUTPUT in faults:
             findings = findings._replace(always="nothing")
         if findings.always or not (has_answered or Fault.TOO_MANY_ANSWERS in faults):
-            return findings._replace(hints=why_input_is_ignored(self))
+            hints = why_input_is_ignored(self.program.path, self.has_read, self.has_printed)
+            return findings._replace(hints=hints)
         return self._with_failed_pairs(findings, run) if self.problem is ROUNDS else findings
 
     @cached_property
@@ -141,3 +143,13 @@ class ProgramSubject(Subject):
         if language and judge_limits(self.problem, language) != self.problem.limits:
             source += f", with Baekjoon's allowance for {language.name}"
         return source + ", but for the time limit that you gave" * self._has_given_seconds
+
+
+def judge_limits(
+    problem: Problem, language: Language | None, seconds: float | None = None
+) -> CommandLimits:
+    """Return the judge's limits with the language's allowance. Given `seconds` get no allowance."""
+    allowances = (language.seconds, language.megabytes) if language else ((1, 0), (1, 0))
+    allowed = (a * limit + b for limit, (a, b) in zip(problem.limits, allowances, strict=True))
+    limits = CommandLimits(*allowed)
+    return limits._replace(seconds=seconds or limits.seconds)

@@ -3,14 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from rps_cp.formats.reading import read_source_code
+from rps_cp.files.reading import read_source_code
 from rps_cp.messages import printable
-from rps_cp.programs.crashes import crash_location
-
-if TYPE_CHECKING:
-    from rps_cp.stress.program_subject import ProgramSubject
+from rps_cp.strategies.programs.crashes import crash_location
 
 _READS_A_FILE = (
     r"freopen(_s)?\s*\(.*stdin|\bifstream\b.*\"|\bfopen\s*\(.*\"r|System\.setIn|new\s+File"
@@ -26,15 +22,15 @@ _CALLED_FROM_OUTSIDE = r"main|run|compare(To)?|toString|equals|hashCode|operator
 _LONGEST_LINE, _MOST_HINTS = 300, 3
 
 
-def why_input_is_ignored(subject: "ProgramSubject") -> list[str]:
+def why_input_is_ignored(path: str, has_read: bool, has_printed: bool) -> list[str]:
     """For a program whose output never changes. A line is blamed only if the runs bear it out."""
-    if not (path := subject.program.path):
+    if not path:
         return []
     lines = _code(path)
-    has_read = subject.has_read or any("/dev/stdin" in line for line in lines)
+    has_read = has_read or any("/dev/stdin" in line for line in lines)
     redirections = [
         (_READS_A_FILE, "reads a file, not standard input", has_read),
-        (_WRITES_A_FILE, "sends the output to a file", subject.has_printed),
+        (_WRITES_A_FILE, "sends the output to a file", has_printed),
     ]
     hints = [
         line_hint(path, number, effect)

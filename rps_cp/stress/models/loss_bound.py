@@ -4,7 +4,13 @@ from bisect import bisect_left
 
 from rps_cp.game.instance import MAX_WINS, Instance
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.stress.deep_inputs import Outcomes, losses_anywhere, losses_first, losses_last, planted
+from rps_cp.stress.models.deep_inputs import (
+    Outcomes,
+    losses_anywhere,
+    losses_first,
+    losses_last,
+    planted,
+)
 from rps_cp.stress.simulator import MOST_HANDS, Rules, can_win
 from rps_cp.stress.subjects import Ask
 

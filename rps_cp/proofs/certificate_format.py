@@ -13,6 +13,7 @@ from rps_cp.arguments import require_int, require_ints
 from rps_cp.errors import InputError
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import NAMES, Instance
+from rps_cp.result import CertificateText
 
 FORMAT, VERSION = "rps-cp-certificate", 1
 HIGHEST_PRICE = 10**9
@@ -60,10 +61,10 @@ def instance_hash(instance: Instance) -> str:
     return sha256(format_instance(instance).encode()).hexdigest()
 
 
-def format_certificate(instance: Instance, steps: Iterable[Step]) -> str:
+def format_certificate(instance: Instance, steps: Iterable[Step]) -> CertificateText:
     """Return the text of a certificate file."""
     certificate = Certificate(instance_hash(instance), tuple(steps))
-    return json.dumps(certificate.as_dict(), separators=(",", ":")) + "\n"
+    return CertificateText(json.dumps(certificate.as_dict(), separators=(",", ":")) + "\n")
 
 
 def parse_certificate(data: object) -> Certificate:

@@ -17,14 +17,15 @@ from rps_cp.game.instance import Instance
 from rps_cp.game.referee import replay
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.base import Strategy
-from rps_cp.strategies.model import FunctionModel, Model
+from rps_cp.strategies.function_model import FunctionModel
+from rps_cp.strategies.model import Model
 from rps_cp.stress.findings import SuspectLine
 
 if TYPE_CHECKING:  # these import the solvers, which only the worker needs
     from rps_cp.engines.cpsat import CpSat
     from rps_cp.engines.sat import Cnf
-    from rps_cp.stress.origins import CallChain, Restriction
-    from rps_cp.stress.relaxations import ValueReader
+    from rps_cp.inspection.origins import CallChain, Restriction
+    from rps_cp.inspection.relaxations import ValueReader
 
     RestrictionsByChain = dict[CallChain, list[Restriction]]
 
@@ -91,7 +92,7 @@ def _search(
     """This is a job for a worker, and so a generator. It yields one value, unless it fails."""
     from rps_cp.engines.cpsat import CpSat
     from rps_cp.engines.sat import Cnf
-    from rps_cp.stress.origins import OriginRecorder
+    from rps_cp.inspection.origins import OriginRecorder
 
     with suppress(Exception):  # whatever the model does here, the counterexample still stands
         code = model.load()
@@ -116,7 +117,7 @@ class _LineSearch:
     """The search on one built model. `known` are the solutions that it has as it stands."""
 
     def __init__(self, engine: "CpSat | Cnf", instance: Instance, all_plays: bool) -> None:
-        from rps_cp.stress.relaxations import relaxed_solutions
+        from rps_cp.inspection.relaxations import relaxed_solutions
 
         self.engine, self.instance = engine, instance
         self.known = list(islice(relaxed_solutions(engine, ()), _MOST_KNOWN if all_plays else 0))
@@ -150,7 +151,7 @@ class _LineSearch:
         return list(best_by_line.values())
 
     def _sample(self, dropped: "Sequence[Restriction]", most: int) -> _Sample:
-        from rps_cp.stress.relaxations import relaxed_solutions
+        from rps_cp.inspection.relaxations import relaxed_solutions
 
         verdicts, is_complete = [], False
         with suppress(TimeoutError):

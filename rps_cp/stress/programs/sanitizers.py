@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 
 from rps_cp.errors import StrategyError
 from rps_cp.process.command import CommandLimits, run_command
-from rps_cp.programs.build import CompiledProgram, build
-from rps_cp.programs.crashes import crash_location, crash_summary
-from rps_cp.strategies.program import Program
-from rps_cp.stress.source_hints import line_hint
+from rps_cp.strategies.programs.build import CompiledProgram, build
+from rps_cp.strategies.programs.crashes import crash_location, crash_summary
+from rps_cp.strategies.programs.program import Program
+from rps_cp.stress.programs.source_hints import line_hint
 
 _FLAGS = ("-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _OPTIONS = ("ASAN_OPTIONS=detect_leaks=0:handle_abort=1", "UBSAN_OPTIONS=print_stacktrace=1")

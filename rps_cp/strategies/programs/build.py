@@ -11,12 +11,12 @@ from tempfile import mkdtemp
 from threading import Event
 
 from rps_cp.errors import StrategyError
-from rps_cp.formats.reading import read_source_code
+from rps_cp.files.reading import read_source_code
 from rps_cp.process.command import run_command
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.termination import Termination
-from rps_cp.programs.compiler_errors import first_error
-from rps_cp.programs.languages import Language, command_arguments
+from rps_cp.strategies.programs.compiler_errors import first_error
+from rps_cp.strategies.programs.languages import Language, command_arguments
 
 _BUILD_SECONDS = 120
 # Only the end of a longer message is kept, and the first error is at its start.

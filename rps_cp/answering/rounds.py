@@ -1,0 +1,49 @@
+"""The Python functions that answer plain rock-paper-scissors rounds, each round by one lookup."""
+
+import io
+
+from rps_cp.arguments import require_text
+from rps_cp.formats.rounds import read_plain, winner_of
+
+
+def round_winner(first: str, second: str) -> str:
+    """Decide one round of plain rock-paper-scissors.
+
+    Args:
+        first: The first player's hand: "Rock", "Scissors" or "Paper" in any letter case, the
+            initial of one of these, or the Korean word.
+        second: The second player's hand.
+
+    Returns:
+        "Player1", "Player2" or "Tie".
+
+    Raises:
+        InputError: A word is not a hand.
+
+    Example:
+        >>> import rps_cp
+        >>> rps_cp.round_winner("Rock", "paper")
+        'Player2'
+    """
+    return winner_of([require_text(first, "a hand"), require_text(second, "a hand")])
+
+
+def answer_rounds(text: str) -> list[str]:
+    r"""Answer a whole input of the rounds problem.
+
+    Args:
+        text: A line with the number of rounds, which may be left out, and then a line with two
+            hands for each round.
+
+    Returns:
+        "Player1", "Player2" or "Tie" for each round.
+
+    Raises:
+        InputError: The text is not such an input. The message names the line and the cause.
+
+    Example:
+        >>> import rps_cp
+        >>> rps_cp.answer_rounds("2\nRock Scissors\nPaper Paper\n")
+        ['Player1', 'Tie']
+    """
+    return read_plain(io.StringIO(require_text(text, "the rounds"), newline=None), winner_of)

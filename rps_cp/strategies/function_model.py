@@ -1,0 +1,77 @@
+"""A `build` function as a strategy, and how it goes to a process that cannot import it."""
+
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
+from io import BytesIO
+from typing import Any
+
+import cloudpickle
+
+from rps_cp.errors import StrategyError
+from rps_cp.strategies.model import Model, ModelCode
+
+_CACHED_FUNCTION = type(cache(len))
+
+
+class FunctionModel(Model):
+    """A `build` function that has no file of its own, as in a notebook.
+
+    A benchmark also gives it the function's `fingerprint` and the `libraries` that it uses. For a
+    model file, both come from the text.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        given_options: Mapping[str, str],
+        build: Callable[..., object],
+        fingerprint: str = "",
+        libraries: Sequence[str] = (),
+    ) -> None:
+        path = getattr(getattr(build, "__code__", None), "co_filename", "")
+        super().__init__(label, given_options, path, "")
+        self.build, self.fingerprint, self.libraries = build, fingerprint, libraries
+
+    @property
+    def definition(self) -> str:
+        return self.fingerprint
+
+    def preloads(self) -> list[str]:
+        return [*super().preloads(), *self.libraries]
+
+    def load(self) -> ModelCode:
+        return ModelCode(self.build)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain pickle would send only the function's name, which another process does not know."""
+        arguments = self.label, self.given_options, self.build, self.fingerprint, self.libraries
+        try:
+            packed = pickle_with_code(arguments)
+        except Exception as error:
+            raise StrategyError(f"{self.label} cannot go to another process: {error}") from None
+        return _unpack_function_model, (packed,)
+
+
+def _unpack_function_model(packed: bytes) -> FunctionModel:
+    return FunctionModel(*pickle.loads(packed))
+
+
+def pickle_with_code(value: object) -> bytes:
+    """Return bytes that `pickle.loads` reads, even where the value's functions are not defined."""
+    packed = BytesIO()
+    _CodePickler(packed).dump(value)
+    return packed.getvalue()
+
+
+class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle alone would send only the name of a function under `functools.cache`."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED_FUNCTION) and value.__module__ == "__main__":
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _with_cache(function: Callable[..., object], parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)
