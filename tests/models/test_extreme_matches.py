@@ -41,9 +41,9 @@ def forced(outcomes, rivals_games):
     return instance
 
 
-def one_demand(wins):
+def one_demand(wins, spare_hands=0):
     """All his wins have the same demand, so all of them pass the same nodes of the tree."""
-    hands = range(1, wins + 2)
+    hands = range(1, wins + 2 + spare_hands)
     matrix = [[1 + (b == 1 != a) - (a == 1 != b) for b in hands] for a in hands]
     return Instance(matrix, wins, [1] * (2 * wins), [1] * (2 * wins))
 
@@ -68,6 +68,7 @@ def losses_of_one_demand(wins):
 IN_TURN = [MINHO, KYUNGHEE] * 12
 MATCHES = {
     "thirty wins with one demand": one_demand(30),
+    "the same with hands to spare": one_demand(30, 2),
     "thirteen losses with one demand": losses_of_one_demand(14),
     "no loss": forced("W" * 24, []),
     "eleven losses in a row to Minho": forced("W" + "L" * 11 + "W" * 23, [MINHO] * 11),
@@ -81,6 +82,8 @@ VARIANTS = [
     "automaton:redundant=on",
     "cnf:slots=turns",
     "flow:graph=lattice,spare=off",
+    "matching:greedy=off",
+    "matching:greedy=off,patience=0",
     "places:counts=off,spare=off",
 ]
 
