@@ -76,6 +76,7 @@ def build(
 
     if ahead and graph == "grid":
         _enough_wins_lie_ahead(model, instance, match_graph, taken)
+    hopeless = []
     if redundant:
         # Redundant: the solver would need exponential time to derive these two counts.
         model.add(sum(win_counts.values()) == instance.wins_needed)
@@ -99,7 +100,7 @@ def build(
         ]
         return assignments([edge.demand for edge in path])
 
-    return CpSat(model, taken, plays, lattice=match_graph)
+    return CpSat(model, taken, plays, lattice=match_graph, is_settled=len(hopeless) == len(taken))
 
 
 def _one_unit_flows_to_the_goal(model: CpModel, match_graph: Graph, taken: list[IntVar]) -> None:

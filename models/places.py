@@ -70,9 +70,9 @@ def build(
     # Jiwoo wins K games. To derive K hands from K beaten places could take exponential time.
     formula.exactly(instance.wins_needed, list((winning if counts else beaten).values()))
 
-    if counts and reach:
-        for literal in short_of_hands(match_graph, taken, instance.wins_needed):
-            formula.add(-literal)
+    hopeless = short_of_hands(match_graph, taken, instance.wins_needed) if counts and reach else []
+    for literal in hopeless:
+        formula.add(-literal)
     if passed:
         _a_loss_leaves_three_places_unbeaten(formula, places, beaten)
     # This comes last, because CaDiCaL first tries the variables that were made last.
@@ -85,7 +85,13 @@ def build(
         ]
         return assignments([edge.demand for edge in path])
 
-    return Cnf(formula, list(beaten.values()), plays, lattice=match_graph)
+    return Cnf(
+        formula,
+        list(beaten.values()),
+        plays,
+        lattice=match_graph,
+        is_settled=len(hopeless) == len(taken),
+    )
 
 
 def _edges_form_a_path(formula: Formula, match_graph: Graph, taken: list[int]) -> None:

@@ -97,6 +97,7 @@ def build(
     model.add_decision_strategy(jiwoo_wins, CHOOSE_FIRST, SELECT_MAX_VALUE)
 
     # The rest changes no answer.
+    has_a_path = True
     if redundant:
         beaten = beaten_places(model, instance, games[:-1])
         winning = wins_need_distinct_hands(model, instance, beaten)
@@ -106,7 +107,7 @@ def build(
         if grid == "auto":
             grid = not has_judge_size(instance)
         if grid:
-            beaten_places_lie_on_a_path(model, instance, beaten)
+            has_a_path = beaten_places_lie_on_a_path(model, instance, beaten)
         try_the_least_wanted_hands_first(model, winning, order)
     if symmetry:
         equal_hands_come_in_order(model, instance, order)
@@ -114,7 +115,7 @@ def build(
     def plays(value: Callable[[IntVar], int]) -> Iterator[list[int]]:
         yield [value(hand.value) for hand in order[: value(games[-1].place[JIWOO].value)]]
 
-    return CpSat(model, [hand.value for hand in order], plays)
+    return CpSat(model, [hand.value for hand in order], plays, is_settled=not has_a_path)
 
 
 def _permutation(model: CpModel, instance: Instance) -> list[Choice]:

@@ -4,9 +4,12 @@ Every strategy is a generator of these events. `strategies/run.py` turns them in
 """
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rps_cp.result import Cause
+
+Clock = Literal["cpu", "wall"]
+"""What a time limit counts: the processor time of all processes of a run, or elapsed time."""
 
 
 class Settings(NamedTuple):
@@ -21,6 +24,8 @@ class Settings(NamedTuple):
         proof: Whether a NO should come with a proof.
         is_measured: Whether the run is part of a benchmark, so that its time is a result too.
         shortest: Whether the run is part of the search for a shortest play.
+        clock: The clock of the time limit.
+        is_remote: Whether the run is on a cluster, where a missing file is the machine's fault.
     """
 
     time_limit: float | None = None
@@ -31,6 +36,8 @@ class Settings(NamedTuple):
     proof: bool = False
     is_measured: bool = False
     shortest: bool = False
+    clock: Clock = "wall"
+    is_remote: bool = False
 
 
 class Started(NamedTuple):
@@ -88,10 +95,11 @@ class Stopped(NamedTuple):
 
 
 class ResourceUse(NamedTuple):
-    """The event that reports what the run took of the machine. Only the first one counts."""
+    """The event that reports what the run took of the machine. A figure's first report counts."""
 
     cpu_seconds: float
-    peak_mb: float | None
+    peak_mb: float | None = None
+    files_read: Mapping[str, str] = {}
 
 
 Event = Started | Built | Counters | Found | Exhausted | Stopped | ResourceUse

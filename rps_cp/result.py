@@ -11,7 +11,7 @@ Stats = dict[str, int | float]
 LARGEST_NUMBER = 1e100
 """The largest counter or limit that a result may hold. It leaves room to add and to plot them."""
 
-_NOT_IN_JSON = ("proof", "is_from_cp_sat")
+_NOT_IN_JSON = ("proof", "is_from_cp_sat", "files_read")
 
 
 class Verdict(StrEnum):
@@ -86,6 +86,7 @@ class Result(NamedTuple):
         cpu_seconds: The processor time, if the run had a process of its own.
         proof: The text of the proof of a NO, if one was asked for.
         is_from_cp_sat: Whether CP-SAT was the solver, under whatever name.
+        files_read: In a benchmark, the hash of each file of the user's that the run read.
     """
 
     strategy: str
@@ -101,6 +102,7 @@ class Result(NamedTuple):
     cpu_seconds: float | None = None
     proof: str | None = None
     is_from_cp_sat: bool = False
+    files_read: Mapping[str, str] = {}
 
     @property
     def seconds(self) -> float:
@@ -113,7 +115,7 @@ class Result(NamedTuple):
         return f"{self.strategy}: {self.cause}: {self.detail}"
 
     def as_dict(self) -> dict[str, Any]:
-        """Return the object that `--json` prints: every field but the last two."""
+        """Return the object that `--json` prints: every field but the last three."""
         return {key: value for key, value in self._asdict().items() if key not in _NOT_IN_JSON}
 
     @classmethod

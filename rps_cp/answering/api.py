@@ -6,9 +6,9 @@ from typing import Any
 
 from rps_cp.answering.cross_check import CrossCheck
 from rps_cp.answering.shortest import ShortestPlay
-from rps_cp.answering.steps import Answer, Request, answer_instance, choose
-from rps_cp.arguments import require_int, require_time_limit
-from rps_cp.errors import InputError, RunFailedError, TimeLimitError
+from rps_cp.answering.steps import Answer, Request, answer_instance, choose, require_seed
+from rps_cp.arguments import require_time_limit
+from rps_cp.errors import RunFailedError, TimeLimitError
 from rps_cp.events import Settings
 from rps_cp.game.instance import Instance, Play, require_instance
 from rps_cp.game.judge import has_judge_size
@@ -204,9 +204,7 @@ def find_reason(instance: Instance, time_limit: float | None = None) -> dict[str
 
 
 def _settings(time_limit: float | None, seed: int) -> Settings:
-    if (seed := require_int(seed, "the seed")) < 0:
-        raise InputError(f"the seed must be 0 or more, not {seed}")
-    return Settings(require_time_limit(time_limit), seed=seed)
+    return Settings(require_time_limit(time_limit), seed=require_seed(seed))
 
 
 def _request(

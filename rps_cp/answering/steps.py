@@ -4,6 +4,8 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
+from rps_cp.arguments import require_int
+from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import has_judge_size
@@ -114,6 +116,13 @@ def list_plays(
 
     check = check_result(instance, result, request.settings.time_limit, plays, pool)
     return Answer(check.result, check)
+
+
+def require_seed(seed: object) -> int:
+    """Return a seed for the settings, or refuse it."""
+    if (number := require_int(seed, "the seed")) < 0:
+        raise InputError(f"the seed must be 0 or more, not {number}")
+    return number
 
 
 def choose(instance: Instance, request: Request) -> tuple[Strategy, bool]:

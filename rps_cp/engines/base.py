@@ -12,11 +12,13 @@ from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
 from rps_cp.game.instance import Play
 from rps_cp.options.labels import DropsPlays, Option, Value
+from rps_cp.process.clock import Deadline
 from rps_cp.result import LARGEST_NUMBER, Stats
 
 __all__ = [
     "Built",
     "Counters",
+    "Deadline",
     "DropsPlays",
     "Engine",
     "Exhausted",
@@ -43,6 +45,7 @@ class Engine(ABC):
     Attributes:
         lattice: The `Grid` or `Lattice` that the model was built on, if any. A NO is then marked
             if pruning had already left that graph empty.
+        is_settled: Whether `build` has ruled out every path in another way, which is marked too.
         name: The result's `engine`. By default it is the name of the class.
         options: For each option's name, an `Option`.
         other_options: A few words on the options of `passed_through`.
@@ -53,6 +56,7 @@ class Engine(ABC):
     """
 
     lattice: Sized | None = None
+    is_settled: bool = False
 
     name: ClassVar[str]
     options: ClassVar[Mapping[str, Option]] = {}
@@ -73,6 +77,7 @@ class Engine(ABC):
             options: The value of each of the engine's options.
             settings: What is asked. Its `time_limit` is the time left until shortly before the
                 run is killed, so an engine may stop there and still report its counters.
+                `Deadline(settings)` counts it down on the run's clock.
 
         Yields:
             `Found` once for each play, and then `Exhausted`. `Counters` may come at any time.

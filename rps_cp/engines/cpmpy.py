@@ -6,16 +6,15 @@ from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from math import inf
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory, gettempdir
 from threading import TIMEOUT_MAX
-from time import monotonic
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from rps_cp.engines.base import (
+    Deadline,
     Engine,
     Options,
     PlayReader,
@@ -82,7 +81,7 @@ class Cpmpy(Engine):
         _refuse_shared_names([self.model.constraints, self.model.objective_, self.decisions])
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
-        name, deadline = str(options["solver"]), monotonic() + (settings.time_limit or inf)
+        name, deadline = str(options["solver"]), Deadline(settings)
         yield Started(f"{name} through CPMpy", is_cp_sat=name == "ortools")
         constraints = toplevel_list(self.model.constraints)  # without the objective
         if settings.seed:
@@ -164,7 +163,7 @@ def _add(solver: Any, constraints: Any) -> None:
         raise MissingSolverError(str(error)) from None
 
 
-def _is_satisfiable(name: str, solver: Any, deadline: float) -> Generator[Event, None, bool]:
+def _is_satisfiable(name: str, solver: Any, deadline: Deadline) -> Generator[Event, None, bool]:
     """Yield the solver's counters, and return its verdict.
 
     No solver is told our time limit, because some call a model infeasible when theirs expires.
@@ -190,28 +189,28 @@ def _is_satisfiable(name: str, solver: Any, deadline: float) -> Generator[Event,
             return status is not ExitStatus.UNSATISFIABLE
         if status is not ExitStatus.UNKNOWN or name != "exact":
             raise RuntimeError(f"{name} ended with the status {status.name}")
-        if monotonic() > deadline:
+        if deadline.has_passed():
             raise TimeoutError
 
 
 def _watch(
     solve: Callable[[], object],
     stop: Callable[[], object],
-    deadline: float,
+    deadline: Deadline,
     counters: Callable[[], Stats] = dict,
 ) -> Generator[Counters, None, bool]:
     """Solve on a thread, so that this one hears Ctrl-C. Return whether the deadline stopped it."""
     with solving_on_thread(solve, stop) as solving:
         while not wait([solving], timeout=0.05).done:
             yield Counters(counters())
-            if monotonic() > deadline:
+            if deadline.has_passed():
                 return True
     solving.result()
     return False
 
 
 def _watch_highs(
-    solve: Callable[[], object], highs: Any, deadline: float
+    solve: Callable[[], object], highs: Any, deadline: Deadline
 ) -> Generator[Counters, None, bool]:
     """HiGHS shows its node count, and takes a request to stop, only through a callback."""
     nodes, should_stop = 0, False

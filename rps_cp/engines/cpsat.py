@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Siz
 from concurrent.futures import wait
 from dataclasses import dataclass
 from functools import partial
-from math import inf
 from random import Random
-from time import monotonic
 from typing import Any, ClassVar
 
 from ortools.sat.python import cp_model
 
 from rps_cp.engines.base import (
+    Deadline,
     Engine,
     Options,
     PlayReader,
@@ -46,12 +45,14 @@ class CpSat(Engine):
         plays: A function that reads a solution. It gets a function from variable to value,
             and yields each play that the solution stands for, as a list of hands.
         lattice: The `Grid` or `Lattice` that the model was built on, if any.
+        is_settled: Whether `build` has already ruled out every path. `compare` marks such a NO.
     """
 
     model: cp_model.CpModel
     decisions: Iterable[cp_model.IntVar]
     plays: PlayReader
     lattice: Sized | None = None
+    is_settled: bool = False
 
     name = "CP-SAT"
     endings = (".pb.txt", ".pbtxt", ".textproto")
@@ -65,7 +66,7 @@ class CpSat(Engine):
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         """Yield the counters and the play, or else `Exhausted`. Raise if CP-SAT stops early."""
         yield Started(self.name, is_cp_sat=True)
-        deadline = monotonic() + (settings.time_limit or inf)
+        deadline = Deadline(settings)
         solver, model = configured_solver(options, settings), _shuffled(self.model, settings.seed)
         seen = set[Play]()
 
@@ -85,7 +86,7 @@ class CpSat(Engine):
             raise ValueError(f"CP-SAT refuses the model: {why}")
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) and not settings.all_plays:
             yield from plays_in(tuple(solver.response_proto.solution))
-        elif monotonic() > deadline:  # we may have stopped it, so its status proves nothing
+        elif deadline.has_passed():  # we may have stopped it, so its status proves nothing
             raise TimeoutError
         elif status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
             yield Exhausted()
@@ -117,20 +118,28 @@ class CpSat(Engine):
 
 
 def _solve_once(
-    solver: cp_model.CpSolver, model: cp_model.CpModel, deadline: float
+    solver: cp_model.CpSolver, model: cp_model.CpModel, deadline: Deadline
 ) -> cp_model.CpSolverStatus:
     """Call CP-SAT, stop it at the deadline, and return its status."""
     with solving_on_thread(partial(solver.solve, model), solver.stop_search) as solving:
-        while not solving.done() and monotonic() < deadline:
+        while not solving.done() and not deadline.has_passed():
             wait([solving], timeout=0.01)
     return solving.result()
 
 
 def _counters(solver: cp_model.CpSolver) -> Stats:
-    """Return the effort. Of several searches CP-SAT reports only one's, so that is left out."""
+    """Return the effort. Of several searches, only the deterministic time covers them all."""
+    response = solver.response_proto
+    of_all_searches: Stats = {"deterministic_time": response.deterministic_time}
     if runs_several_searches(solver):
-        return {}
-    return {"conflicts": solver.num_conflicts, "branches": solver.num_branches}
+        return of_all_searches
+    return {
+        "conflicts": response.num_conflicts,
+        "branches": response.num_branches,
+        "propagations": response.num_binary_propagations + response.num_integer_propagations,
+        "booleans": response.num_booleans,
+        **of_all_searches,
+    }
 
 
 def _shuffled(model: cp_model.CpModel, seed: int) -> cp_model.CpModel:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from queue import Empty, Queue
-from time import monotonic
 
 from ortools.sat.python import cp_model
 
-from rps_cp.engines.base import solving_on_thread
+from rps_cp.engines.base import Deadline, solving_on_thread
 from rps_cp.events import Found
 
 _MOST_REPEATS = 200  # solutions in a row that change no decision
@@ -20,7 +19,7 @@ def list_plays(
     model: cp_model.CpModel,
     decisions: Sequence[cp_model.IntVar],
     plays_in: Callable[[Sequence[int]], Iterable[Found]],
-    deadline: float,
+    deadline: Deadline,
 ) -> Generator[Found, None, cp_model.CpSolverStatus]:
     """Yield the plays in one solution for each setting of the decisions, and return the status.
 
@@ -35,7 +34,7 @@ def list_plays(
             for solution in listener.solutions(deadline):
                 yield from plays_in(solution)
         status = solving.result()
-        if listener.repeats <= _MOST_REPEATS or monotonic() > deadline:
+        if listener.repeats <= _MOST_REPEATS or deadline.has_passed():
             return status
         if not decisions:  # so all solutions stand for the same plays
             return cp_model.OPTIMAL
@@ -70,9 +69,9 @@ class _SolutionListener(cp_model.CpSolverSolutionCallback):
         if self.repeats > _MOST_REPEATS:
             self.stop_search()
 
-    def solutions(self, deadline: float) -> Iterator[Sequence[int]]:
+    def solutions(self, deadline: Deadline) -> Iterator[Sequence[int]]:
         """Yield the solutions until the search ends or the deadline passes."""
-        while monotonic() <= deadline:
+        while not deadline.has_passed():
             with suppress(Empty):
                 if (solution := self._waiting.get(timeout=0.01)) is None:
                     return

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
 from random import Random
-from time import monotonic
 from typing import Any, ClassVar
 
 import constraint
 
-from rps_cp.engines.base import Engine, Options, PlayReader, new_plays, package_version
+from rps_cp.engines.base import Deadline, Engine, Options, PlayReader, new_plays, package_version
 from rps_cp.events import Counters, Event, Exhausted, Settings
 from rps_cp.game.instance import Play
 from rps_cp.options.labels import Option
 from rps_cp.result import Stats
 
+_NODES_A_READING = 16  # of the clock, which costs a call of the system
 # MinConflicts is left out: it cannot say NO.
 _SOLVERS = {
     "backtracking": constraint.BacktrackingSolver,
@@ -68,7 +67,7 @@ class Csp(Engine):
         for domain in network.domains.values() if settings.seed else ():
             random.shuffle(domain)
         solver = _SOLVERS[str(options["solver"])](options["forward_check"])
-        counter = _NodeCounter(settings.time_limit or inf)
+        counter = _NodeCounter(Deadline(settings))
         seen = set[Play]()
         try:
             for solution in network.solutions(solver, counter):
@@ -117,11 +116,11 @@ class _NodeCounter(constraint.Constraint):  # type: ignore[misc]
     Ctrl-C and the clock into the compiled search.
     """
 
-    def __init__(self, seconds: float) -> None:
-        self.nodes, self._deadline = 0, monotonic() + seconds
+    def __init__(self, deadline: Deadline) -> None:
+        self.nodes, self._deadline = 0, deadline
 
     def __call__(self, *_: Any) -> bool:
         self.nodes += 1
-        if monotonic() > self._deadline:
+        if not self.nodes % _NODES_A_READING and self._deadline.has_passed():
             raise TimeoutError
         return True

@@ -11,10 +11,9 @@ from functools import cache
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import monotonic
 from typing import Any, ClassVar
 
-from rps_cp.engines.base import Engine, Options
+from rps_cp.engines.base import Deadline, Engine, Options
 from rps_cp.engines.external import error_summary, program_version, run_solver
 from rps_cp.errors import StoppedError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
@@ -47,9 +46,9 @@ class MiniZinc(Engine):
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         """Each further play takes a run of its own, with those before it ruled out."""
         command = ["minizinc", "--solver", str(options["solver"]), "--statistics"]
-        deadline, added = monotonic() + (settings.time_limit or inf), _SHOW_ORDER
-        if _solver(options).get("id") not in _REPORTS_TIME_OUTS:
-            deadline = inf
+        # The solver's limit is on the wall, so on a busy machine it would cut processor time short.
+        may_stop = settings.clock == "wall" and _solver(options).get("id") in _REPORTS_TIME_OUTS
+        deadline, added = Deadline(settings if may_stop else Settings()), _SHOW_ORDER
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             yield Built(self._flatten(command, folder, added))
@@ -63,6 +62,13 @@ class MiniZinc(Engine):
                 added += f"constraint exists([{', '.join(differs)}]);\n"
                 self._flatten(command, folder, added)
         yield Exhausted()
+
+    def included_files(self, options: Options) -> list[str]:
+        """Ask MiniZinc which files outside its own library the model includes."""
+        command = ["minizinc", "--solver", str(options["solver"]), "--model-interface-only"]
+        with TemporaryDirectory() as scratch:
+            included = json.loads(self._compile(command, Path(scratch)))["included_files"]
+        return [str(Path(self.path).parent / name) for name in included]
 
     def export(self, ending: str, comment: str) -> str:
         """Return the data: the matrix, and as much of each script as a match can use."""
@@ -94,26 +100,35 @@ class MiniZinc(Engine):
     def _flatten(self, command: list[str], folder: Path, added: str) -> dict[str, int]:
         """Compile the model and the `added` text into `folder`, and return the size.
 
-        An objective is dropped. MiniZinc reads our text of the model from standard input, in the
-        model's own folder. So it looks for an include in its library first and there second, as
-        it would for the file itself. A folder given with `-I` would come before the library.
+        An objective is dropped.
         """
         texts = {"rps-cp.mzn": added, "match.dzn": self.export(".dzn", "")}
         for name, text in texts.items():
             (folder / name).write_text(text, "utf-8")
-        flat, home = folder / "match.fzn", Path(self.path).parent
+        flat = folder / "match.fzn"
         arguments = ["--compile", "--fzn", flat, "--ozn", folder / "match.ozn"]
-        arguments += ["--input-from-stdin", *(folder / name for name in texts)]
-        with chdir(home if home.is_dir() else folder):  # a cluster's machine may have only the text
-            compiled = run_solver([*command, *map(str, arguments)], self.source, statuses=(0, 1))
+        arguments += [folder / name for name in texts]
+        self._compile([*command, *map(str, arguments)], folder)
+        text = flat.read_text("utf-8")
+        flat.write_text(re.sub(r"\b(min|max)imize \w+;\s*\Z", "satisfy;\n", text), "utf-8")
+        return {"variables": text.count("\nvar "), "constraints": text.count("\nconstraint ")}
+
+    def _compile(self, command: list[str], scratch: Path) -> str:
+        """Give the model to MiniZinc's compiler, and return what that prints.
+
+        MiniZinc reads our text of the model from standard input, in the model's own folder. So it
+        looks for an include in its library first and there second, as it would for the file itself.
+        A folder given with `-I` would come before the library.
+        """
+        home = Path(self.path).parent
+        with chdir(home if home.is_dir() else scratch):  # a cluster's machine may lack the folder
+            compiled = run_solver([*command, "--input-from-stdin"], self.source, statuses=(0, 1))
         if compiled.termination.status:
             why = error_summary(compiled).replace("stdin:", f"{Path(self.path).name}:")
             lacks_order = "rps-cp.mzn" in why and "`order'" in why
             why = "the play is read from an array named order" if lacks_order else why
             raise StrategyError(f"{self.path} does not compile: {why}")
-        text = flat.read_text("utf-8")
-        flat.write_text(re.sub(r"\b(min|max)imize \w+;\s*\Z", "satisfy;\n", text), "utf-8")
-        return {"variables": text.count("\nvar "), "constraints": text.count("\nconstraint ")}
+        return compiled.printed
 
 
 def _table(rows: Sequence[Sequence[int]]) -> str:
@@ -121,13 +136,13 @@ def _table(rows: Sequence[Sequence[int]]) -> str:
 
 
 def _search(
-    command: list[str], folder: Path, deadline: float, log: bool
+    command: list[str], folder: Path, deadline: Deadline, log: bool
 ) -> Generator[Event, None, list[int] | None]:
     """Yield the solver's counters, and return the values of `order`, or None if there are none."""
-    limit, solver_deadline = [], inf
-    if deadline < inf:
-        milliseconds = max(1, round(950 * (deadline - monotonic())) - _MILLISECONDS_AROUND)
-        solver_deadline = monotonic() + milliseconds / 1000
+    limit, solver_seconds, started = [], inf, deadline.seconds_used()
+    if (left := deadline.seconds_left()) < inf:
+        milliseconds = max(1, round(950 * left) - _MILLISECONDS_AROUND)
+        solver_seconds = milliseconds / 1000
         limit = ["--solver-time-limit", str(milliseconds)]
     printed = run_solver([*command, *limit, str(folder / "match.fzn")]).printed
     if log:
@@ -141,11 +156,11 @@ def _search(
             return list(map(int, order[1].split(",")))
         raise StoppedError(Cause.BAD_OUTPUT, "the model's `order` must be an array of hands")
     if "=====UNSATISFIABLE=====" in lines:
-        if monotonic() < solver_deadline:
+        if deadline.seconds_used() - started < solver_seconds:
             return None
         # Its limit may have expired. Only a run without one can tell, in the time that is left.
-        return (yield from _search(command, folder, inf, log))
-    if deadline < inf and "=====UNKNOWN=====" in lines:
+        return (yield from _search(command, folder, Deadline(Settings()), log))
+    if limit and "=====UNKNOWN=====" in lines:
         raise TimeoutError
     raise StoppedError(Cause.BAD_OUTPUT, "MiniZinc's solver ended without an answer")
 

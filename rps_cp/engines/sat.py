@@ -41,12 +41,14 @@ class Cnf(Engine):
         plays: A function that reads a solution. It gets a function from literal to truth value,
             and yields each play that the solution stands for, as a list of hands.
         lattice: The `Grid` or `Lattice` that the model was built on, if any.
+        is_settled: Whether `build` has already ruled out every path. `compare` marks such a NO.
     """
 
     formula: Formula
     decisions: Iterable[int]
     plays: PlayReader
     lattice: Sized | None = None
+    is_settled: bool = False
 
     name = "PySAT"
     endings = (".cnf", ".dimacs")

@@ -8,15 +8,13 @@ import os
 import re
 import sys
 from collections.abc import Generator
-from math import inf
 from tempfile import TemporaryDirectory, gettempdir
-from time import monotonic
 from typing import Any
 
 import pysolvers
 from pysat.solvers import Solver
 
-from rps_cp.engines.base import Options
+from rps_cp.engines.base import Deadline, Options
 from rps_cp.engines.formula import Clause, dimacs
 from rps_cp.engines.interrupts import without_pysat_signal_handler
 from rps_cp.errors import InputError, StoppedError
@@ -55,7 +53,7 @@ class LibrarySolver:
     ) -> None:
         self._name, self._clauses, self._settings = name, list(clauses), settings
         self._only_briefly = only_briefly
-        self._deadline = monotonic() + (settings.time_limit or inf)
+        self._deadline = Deadline(settings)
         self._solver = self._loaded()
 
     def solve(self) -> Solving:
@@ -66,19 +64,19 @@ class LibrarySolver:
         """
         budget = _FIRST_SLICE
         while True:
-            started = monotonic()
+            started = self._deadline.seconds_used()
             with without_pysat_signal_handler():
                 answer = self._answer(budget)
             if self._name != _KISSAT:
                 yield Counters(counters := self._solver.accum_stats())
-                pace = budget / (monotonic() - started + 1e-6)
-                in_time = max(_FIRST_SLICE, 0.8 * pace * (self._deadline - monotonic()))
+                pace = budget / (self._deadline.seconds_used() - started + 1e-6)
+                in_time = max(_FIRST_SLICE, 0.8 * pace * self._deadline.seconds_left())
                 budget = int(min(in_time, max(_LEAST_SLICE, counters["conflicts"])))
             if answer is not None:
                 return self._solver.get_model() or [] if answer else None
             if self._name in _UNPAUSABLE:
                 raise RuntimeError("the SAT solver stopped without an answer")
-            if monotonic() > self._deadline:
+            if self._deadline.has_passed():
                 raise TimeoutError
 
     def add(self, clause: Clause) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rps_cp.arguments import require_int, require_number, require_path, require_text, wrong_type
 from rps_cp.errors import InputError
+from rps_cp.events import Clock
 from rps_cp.files.writing import INSTANCE, Output, make_folder
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import Instance
@@ -38,6 +39,7 @@ def benchmark(
     scheduler: str | None = None,
     give_up: int | None = None,
     force: bool = False,
+    clock: Clock = "cpu",
 ) -> pd.DataFrame:
     """Run each strategy on each instance, and append the runs to a results file.
 
@@ -60,6 +62,8 @@ def benchmark(
             the rest of that family from this K on. A skipped run counts as unsolved.
         force: Whether to replace a file that is in the way, as `--force` does. Results that can be
             added to are kept all the same.
+        clock: What is limited and ranked: "cpu" for the processor time of all processes of a run,
+            or "wall" for the time that passes, which suits parallel strategies.
 
     Returns:
         The runs that were asked for, as `read_results` would give them.
@@ -84,6 +88,7 @@ def benchmark(
         None if scheduler is None else require_text(scheduler, "scheduler"),
         None if give_up is None else require_int(give_up, "give_up"),
         force,
+        clock,
     )
     wanted = None
     if strategies is not None:
@@ -144,7 +149,7 @@ def _row(run: Run, ranked: Standings) -> dict[str, Any]:
     nested = {"family": info.family_options, "options": provenance.options, "stats": result.stats}
     return {
         **run_row(run, ranked),
-        "seconds": None if run.skip else result.seconds,
+        "seconds": None if run.skip else run.record.seconds,
         "par2": run.par2,
         "solved": run.solved,
         "hands": result.hands,

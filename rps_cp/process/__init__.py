@@ -2,7 +2,8 @@
 
 A *worker* is a Python process that has imported the slow libraries, and a *job* is a generator
 function that a worker runs. `pool.py` is the way in: it hands jobs to workers, which `worker.py`
-implements and `connection.py` watches. `command.py` runs an outside program. `termination.py` and
-`failures.py` say how something ended. `tree.py` and `windows.py` measure and kill a process
-together with its descendants. Start with `pool.py`.
+implements and `connection.py` relays. `command.py` runs an outside program. `watcher.py` holds both
+to their limits, and `clock.py` tells the time inside a job. `termination.py` and `failures.py` say
+how something ended. `tree.py` and `windows.py` measure and kill a process together with its
+descendants. Start with `pool.py`.
 """

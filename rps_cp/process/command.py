@@ -5,36 +5,24 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from math import inf
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event, Thread
-from time import perf_counter
+from time import monotonic
 from typing import IO, NamedTuple
 
 from rps_cp.errors import StrategyError
 from rps_cp.process import tree, worker
+from rps_cp.process.clock import Times
 from rps_cp.process.failures import tells_of_machine_failure
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.termination import How, Termination, failure_kind
+from rps_cp.process.watcher import POLL_SECONDS, Limits, Watcher
 
 MOST_OUTPUT = 1 << 16
-_POLL_SECONDS = 0.05
-_WORST_SLOWDOWN = 10  # on a busy machine, a second of processor time may take this many
 _PRINT_CHILDRENS_PEAK = "from resource import *; print(getrusage(RUSAGE_CHILDREN).ru_maxrss)"
 
-
-class CommandLimits(NamedTuple):
-    """The limits of a program. As on a judge, the seconds are processor time."""
-
-    seconds: float = inf
-    megabytes: float = inf
-
-    def passed(self, cpu_seconds: float, wall_seconds: float, megabytes: float) -> How | None:
-        """Return the limit that a program has passed. One that only waits is stopped too."""
-        most_wall_seconds = self.seconds + 1 + _WORST_SLOWDOWN * cpu_seconds
-        if cpu_seconds > self.seconds or wall_seconds > most_wall_seconds:
-            return "time"
-        return "memory" if megabytes > self.megabytes else None
+CommandLimits = Limits
+"""The limits of a program. As on a judge, the seconds are processor time."""
 
 
 class CommandOutput(NamedTuple):
@@ -92,7 +80,7 @@ def run_command(
         while unwritten:  # on a full disk, a write stops short, and only the next one fails
             unwritten = unwritten[stdin.write(unwritten) :]
         stdin.seek(0)
-        started, pipe = perf_counter(), subprocess.PIPE
+        started, pipe = monotonic(), subprocess.PIPE
         try:
             process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe, cwd=folder)
         except OSError as error:
@@ -100,8 +88,7 @@ def run_command(
         stop = None if may_print_more else lambda: tree.kill(process.pid)
         printed = _PipeReader(process.stdout, most_bytes, when_full=stop)
         errors = _PipeReader(process.stderr, max(most_bytes, MOST_OUTPUT))
-        watcher = _LimitWatcher(process.pid, limits)
-        termination = watcher.finish(*tree.wait(process), perf_counter() - started)
+        termination = _wait_within(limits, process, started)
         tree.kill_group(process.pid)
         has_read = stdin.tell() > 0
         return CommandOutput(
@@ -132,33 +119,28 @@ def remeasure_peak_mb(
     return int(kilobytes) / 1024 if kilobytes.isdecimal() else None
 
 
-class _LimitWatcher(Thread):
-    """Samples what a program uses, and kills it when it passes a limit."""
+def _wait_within(
+    limits: CommandLimits | None, process: "subprocess.Popen[bytes]", started: float
+) -> Termination:
+    """Wait for a program to end, while a thread kills it if it passes a limit."""
+    watcher, ended = Watcher(limits or Limits(), "cpu", Times(started)), Event()
+    passed: How | None = None
 
-    def __init__(self, pid: int, limits: CommandLimits | None) -> None:
-        super().__init__(daemon=True)
-        self._pid, self._limits, self._ended = pid, limits or CommandLimits(), Event()
-        self._cpu = self._peak = 0.0
-        self._passed: How | None = None
-        if limits or sys.platform == "win32":  # where the figures at the end may lack the peak
-            self.start()
+    def watch() -> None:
+        nonlocal passed
+        while not passed and not ended.wait(POLL_SECONDS):
+            passed = watcher.limit_passed(process.pid, monotonic())
+        if not ended.is_set():
+            tree.kill(process.pid)
 
-    def run(self) -> None:
-        started = perf_counter()
-        while not self._passed and not self._ended.wait(_POLL_SECONDS):
-            cpu, memory = tree.cpu_and_memory(self._pid)
-            self._cpu, self._peak = max(self._cpu, cpu), max(self._peak, memory)
-            self._passed = self._limits.passed(self._cpu, perf_counter() - started, self._peak)
-        if self._passed and not self._ended.is_set():
-            tree.kill(self._pid)
-
-    def finish(self, status: int, cpu: float, peak: float | None, seconds: float) -> Termination:
-        """Stop watching, and combine the system's final figures with the samples."""
-        self._ended.set()
-        cpu, peak = max(cpu, self._cpu), max(peak or 0, self._peak)
-        passed = self._passed or self._limits.passed(cpu, 0, peak)
-        how = passed or (failure_kind(status) if status else "finished")
-        return Termination(how, status, seconds, cpu, peak or None)
+    if limits or sys.platform == "win32":  # where the figures at the end may lack the peak
+        Thread(target=watch, daemon=True).start()
+    status, cpu, peak_mb = tree.wait(process)
+    ended.set()
+    how = failure_kind(status) if status else "finished"
+    end = watcher.termination(how, status, monotonic(), cpu, peak_mb)
+    passed_at_last = limits and limits.passed(end.cpu_seconds, 0, end.peak_mb or 0)
+    return end._replace(how=passed or passed_at_last or how)
 
 
 class _PipeReader(Thread):

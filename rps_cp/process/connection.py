@@ -16,15 +16,17 @@ from threading import Thread
 from time import monotonic
 from typing import Any
 
+from rps_cp.events import Clock
 from rps_cp.process import tree
-from rps_cp.process.termination import How, Termination, failure_kind
+from rps_cp.process.clock import Times
+from rps_cp.process.termination import How, failure_kind
+from rps_cp.process.watcher import POLL_SECONDS, Limits, Watcher
 from rps_cp.process.worker import TORN_LINE, Reply, WorkerSetup, pack, unpack
 
 _LAUNCH = """import sys
 sys.path[:] = sys.argv[2:]
 from rps_cp.process.worker import serve
 serve(sys.argv[1])"""
-_POLL_SECONDS = 0.05
 _LAST_REPLY_SECONDS = 0.5
 _IMPORT_SECONDS = 120
 
@@ -57,7 +59,7 @@ class WorkerConnection:
             self.close()
             raise
 
-    def run(self, job: Any, seconds: float, megabytes: float) -> Iterator[Any]:
+    def run(self, job: Any, limits: Limits, clock: Clock) -> Iterator[Any]:
         """Yield the job's values, and then its `Termination`.
 
         Each reply is judged by the time at which it was sent. So a job loses nothing if this
@@ -66,17 +68,22 @@ class WorkerConnection:
         self.is_idle = False
         self._send(job)
         how: How | None = None
-        meter, input_error = _JobMeter(monotonic(), 0.0), None
+        sent, input_error, files_read = monotonic(), None, dict[str, str]()
+        watcher = Watcher(limits, clock, Times(sent))
         while (reply := self._next_reply()).kind not in ("ended", "gone"):
             if reply.kind == "started":
                 self._job_pid, cpu_before = reply.value
-                meter = _JobMeter(reply.time, cpu_before)
-            if not self._job_pid and reply.time - meter.started > _IMPORT_SECONDS:
+                watcher = Watcher(limits, clock, Times(reply.time, cpu_before))
+            elif reply.kind == "unbilled":
+                watcher.note_unbilled(reply.value)
+            elif reply.kind == "read":
+                files_read |= reply.value
+            if not self._job_pid and reply.time - sent > _IMPORT_SECONDS:
                 how = "crash"
                 tree.kill(self._process.pid)
             if how or not self._job_pid:
                 continue
-            if how := meter.limit_passed(self._job_pid, reply.time, seconds, megabytes):
+            if how := watcher.limit_passed(self._job_pid, reply.time):
                 tree.kill(self._job_pid)
             elif reply.kind == "value":
                 yield reply.value
@@ -85,20 +92,13 @@ class WorkerConnection:
             elif reply.kind in ("finished", "memory"):
                 how = reply.kind
 
-        if reply.kind == "ended":
-            self._job_pid, self.is_idle = None, how == "finished" or self._forks
-        tree.kill_session(self._process.pid)
-        self._empty_scratch()
+        self._clean_up_after_job(how, has_ended=reply.kind == "ended")
         if input_error:
             raise input_error
         status, cpu_seconds, peak_mb = reply.value
-        yield Termination(
-            how or failure_kind(status),
-            status,
-            min(reply.time - meter.started, seconds),
-            max(meter.cpu_seconds, cpu_seconds),
-            round(max(meter.peak_mb, peak_mb), 1) or None,
-        )
+        how = how or failure_kind(status)
+        termination = watcher.termination(how, status, reply.time, cpu_seconds, peak_mb)
+        yield termination._replace(files_read=files_read)
 
     def close(self) -> None:
         """Kill the worker and its job, and remove their temporary files."""
@@ -115,7 +115,10 @@ class WorkerConnection:
             self._process.stdin.close()
         rmtree(self._scratch, ignore_errors=True)
 
-    def _empty_scratch(self) -> None:
+    def _clean_up_after_job(self, how: How | None, has_ended: bool) -> None:
+        if has_ended:
+            self._job_pid, self.is_idle = None, how == "finished" or self._forks
+        tree.kill_session(self._process.pid)
         with suppress(OSError):  # another thread has closed this connection meanwhile
             for entry in scandir(self._scratch):
                 rmtree(entry.path, ignore_errors=True)
@@ -135,7 +138,7 @@ class WorkerConnection:
                 # A job that outlives its worker could keep replying, and so hide the worker's end.
                 tree.kill_session(self._process.pid)
             with suppress(Empty):
-                return self._replies.get(timeout=_POLL_SECONDS)
+                return self._replies.get(timeout=POLL_SECONDS)
             if self._process.poll() is None:
                 return Reply("quiet", asked, None)
             # Let its last replies arrive. The pipe stays open if a job has outlived the worker.
@@ -158,24 +161,5 @@ class WorkerConnection:
     def _enqueue(self, reply: Reply) -> None:
         while self._is_listening:
             with suppress(Full):
-                self._replies.put(reply, timeout=_POLL_SECONDS)
+                self._replies.put(reply, timeout=POLL_SECONDS)
                 return
-
-
-class _JobMeter:
-    """Samples what a job uses. Its time limit is on the wall clock, as a benchmark's is."""
-
-    def __init__(self, started: float, cpu_before: float) -> None:
-        self.started, self._sampled, self._cpu_before = started, started, cpu_before
-        self.cpu_seconds = self.peak_mb = 0.0
-
-    def limit_passed(self, pid: int, now: float, seconds: float, megabytes: float) -> How | None:
-        """Take a sample if one is due, and return the limit that the job has passed, if any."""
-        is_late = now - self.started > seconds
-        if is_late or now - self._sampled >= _POLL_SECONDS:
-            cpu_seconds, memory = tree.cpu_and_memory(pid)
-            self.cpu_seconds = max(self.cpu_seconds, cpu_seconds - self._cpu_before)
-            self.peak_mb, self._sampled = max(self.peak_mb, memory), now
-        if is_late:
-            return "time"
-        return "memory" if self.peak_mb > megabytes else None

@@ -8,17 +8,23 @@ from threading import Lock
 from typing import Any, Self, TypeVar
 
 from rps_cp.errors import WorkerError
+from rps_cp.events import Clock
 from rps_cp.process.connection import WorkerConnection
 from rps_cp.process.termination import Termination
+from rps_cp.process.watcher import Limits
 from rps_cp.process.worker import WorkerSetup
 
 T = TypeVar("T")
 
 
 class WorkerPool:
-    """Starts workers as they are needed, and keeps them for later jobs. Threads may share one."""
+    """Starts workers as they are needed, and keeps them for later jobs. Threads may share one.
 
-    def __init__(self) -> None:
+    Each worker calls `prepare` before it imports anything for its jobs.
+    """
+
+    def __init__(self, prepare: Callable[[], None] | None = None) -> None:
+        self._prepare = prepare
         self._idle: dict[WorkerSetup, list[WorkerConnection]] = defaultdict(list)
         self._workers: set[WorkerConnection] = set()
         self._lock = Lock()
@@ -45,29 +51,31 @@ class WorkerPool:
         seconds: float | None = None,
         megabytes: float | None = None,
         in_place: bool = False,
+        clock: Clock = "wall",
     ) -> Generator[T | Termination, None, None]:
         """Yield what `job(*arguments)` yields within the limits, and then a `Termination`.
 
         Args:
             job: A generator function. It, its arguments and what it yields must be picklable.
             imports: The modules that the worker loads before the job's clock starts.
-            seconds: The limit on the job's wall time.
+            seconds: The limit on the job's time.
             megabytes: The limit on the memory of the job and its descendants.
             in_place: Whether the job leaves its process as it found it, so that it may run in
                 the worker itself. Otherwise it gets a fork of the worker, or a worker of its own.
+            clock: The clock that `seconds` are counted on.
 
         Raises:
             InputError: The job raised this error.
         """
         can_fork = hasattr(os, "fork")
-        setup = WorkerSetup(tuple(imports), forks=can_fork and not in_place)
+        setup = WorkerSetup(tuple(imports), can_fork and not in_place, self._prepare)
         with self._lock:
             if self._closed:
                 raise WorkerError("the pool of workers is closed")
             worker = self._idle[setup].pop() if self._idle[setup] else WorkerConnection(setup)
             self._workers.add(worker)
         try:
-            yield from worker.run((job, arguments), seconds or inf, megabytes or inf)
+            yield from worker.run((job, arguments), Limits(seconds or inf, megabytes or inf), clock)
         finally:
             if worker.is_idle and (in_place or can_fork):
                 self._idle[setup].append(worker)

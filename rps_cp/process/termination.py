@@ -1,6 +1,7 @@
 """How a job or a program ended."""
 
 import signal
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,7 @@ class Termination(NamedTuple):
         seconds: The wall time.
         cpu_seconds: The processor time, its descendants included.
         peak_mb: The peak memory, if it is known.
+        files_read: The hash of each file that a job has reported reading.
     """
 
     how: How
@@ -27,6 +29,7 @@ class Termination(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_mb: float | None
+    files_read: Mapping[str, str] = {}
 
     def __str__(self) -> str:
         if self.how == "memory":

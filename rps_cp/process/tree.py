@@ -51,6 +51,11 @@ def cpu_and_memory(pid: int) -> tuple[float, float]:
     return seconds, size / MEGABYTE
 
 
+def cpu_of_descendants() -> float:
+    """Return the processor seconds of those descendants of this process that have not ended."""
+    return sum(cpu_and_memory(child.pid)[0] for child in psutil.Process().children())
+
+
 def cpu_and_peak(usage: Any) -> tuple[float, float]:
     """Return processor seconds and peak megabytes, out of what `wait4` or `getrusage` gives."""
     unit = MEGABYTE if sys.platform == "darwin" else 1024

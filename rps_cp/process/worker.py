@@ -12,18 +12,19 @@ import select
 import sys
 import traceback
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from itertools import takewhile
 from queue import SimpleQueue
 from shutil import rmtree
 from threading import Thread
-from time import monotonic, process_time
+from time import monotonic
 from typing import Any, BinaryIO, Literal, NamedTuple, NoReturn
 
 from rps_cp.errors import InputError
-from rps_cp.process import tree
+from rps_cp.process import clock, tree
 from rps_cp.process.failures import is_out_of_memory
 from rps_cp.process.stderr import make_stderr_harmless
 
@@ -33,6 +34,8 @@ TORN_LINE = (EOFError, ValueError, pickle.PickleError)
 ReplyKind = Literal[
     "started",  # the value is the job's process id, and the processor time that it began with
     "value",  # the job has yielded the value
+    "unbilled",  # such work begins if the value is None, and else has taken these `Times`
+    "read",  # the value has the hash of a file that the job has read, by its path
     "input error",  # the job has raised the value
     "finished",  # the job has returned
     "memory",  # the job has run out of memory
@@ -46,10 +49,11 @@ is_serving = False
 
 
 class WorkerSetup(NamedTuple):
-    """The first message to a worker: what to import, and whether to fork for each job."""
+    """The first message to a worker: what to call and to import, and whether to fork for jobs."""
 
     imports: tuple[str, ...]
     forks: bool
+    prepare: Callable[[], None] | None = None
 
 
 class Reply(NamedTuple):
@@ -84,6 +88,8 @@ def serve(scratch: str) -> NoReturn:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads would not survive a fork
     with suppress(OSError, *TORN_LINE):  # the caller has died
         setup: WorkerSetup = unpack(jobs.readline())
+        if setup.prepare:
+            setup.prepare()
         gc.disable()  # imports make many objects, and hardly any garbage
         for module in setup.imports:
             with suppress(Exception):  # the job will meet the same error, and can say where
@@ -140,16 +146,16 @@ def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
 
     Thread(target=listen, daemon=True).start()
     while True:
-        job, before = waiting.get(), _cpu_so_far()
-        status = _run_job(job, replies)
-        _reply(replies, "ended", (status, _cpu_so_far() - before, tree.own_peak_mb()))
+        status = _run_job(waiting.get(), replies)
+        _reply(replies, "ended", (status, clock.cpu_so_far(), tree.own_peak_mb()))
 
 
 def _run_job(line: bytes, replies: BinaryIO) -> int:
     """Run one job, and return its exit status. Unpacking it is not part of its time."""
+    clock.tell_watcher = partial(_reply, replies)
     try:
         job, arguments = unpack(line)
-        _reply(replies, "started", (os.getpid(), _cpu_so_far()))
+        _reply(replies, "started", (os.getpid(), clock.cpu_so_far()))
         try:
             for value in job(*arguments):
                 _reply(replies, "value", value)
@@ -164,12 +170,6 @@ def _run_job(line: bytes, replies: BinaryIO) -> int:
             traceback.print_exc()
         return 1
     return 0
-
-
-def _cpu_so_far() -> float:
-    """Return the processor time of this process, and of its children that have ended."""
-    times = os.times()
-    return process_time() + times.children_user + times.children_system
 
 
 def _reply(replies: BinaryIO, kind: ReplyKind, value: Any) -> None:

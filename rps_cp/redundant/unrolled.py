@@ -108,21 +108,24 @@ def the_tree_has_the_hands_that_he_shows(
 
 def beaten_places_lie_on_a_path(
     model: CpModel, instance: Instance, beaten: dict[Place, IntVar]
-) -> None:
+) -> bool:
     """Redundant: the beaten places are those of one path in the grid.
 
-    This rules out places that lie far ahead of the game that the search is deciding.
+    This rules out places that lie far ahead of the game that the search is deciding. Return
+    whether any path is left.
     """
     grid = Grid(instance)
     taken = [model.new_bool_var(grid.name(edge)) for edge in grid.edges]
     for node, (entering, leaving) in grid.incidence(taken).items():
         model.add(sum(leaving) - sum(entering) == (node == START) - (node == GOAL))
-    model.add_bool_and(~literal for literal in short_of_hands(grid, taken, grid.wins_needed))
+    hopeless = short_of_hands(grid, taken, grid.wins_needed)
+    model.add_bool_and(~literal for literal in hopeless)
     places = fates(grid, taken)
     for place, is_beaten in beaten.items():
         edges = places.get(place, Fates())
         model.add_exactly_one(~is_beaten, *edges.won)
         model.add_at_most_one(is_beaten, *edges.lost, *edges.passed)
+    return len(hopeless) < len(taken)
 
 
 def the_score_fixes_the_places(model: CpModel, games: Sequence[UnrolledGame]) -> None:

@@ -7,7 +7,6 @@ answer wins. Prices and clause learning each settle instances that the other can
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from time import monotonic
 from typing import TYPE_CHECKING
 
 from rps_cp.events import Counters, Event, Exhausted, Found, Settings, Started, Stopped
@@ -15,6 +14,7 @@ from rps_cp.game.instance import Instance
 from rps_cp.lattice.grid import estimated_spots
 from rps_cp.lattice.hands import beaters
 from rps_cp.options.labels import Option, resolve_options
+from rps_cp.process.clock import Deadline
 from rps_cp.process.failures import machine_failure_behind
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Description, Strategy, first_line
@@ -69,7 +69,8 @@ class Auto(Strategy):
     def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
         # On a large grid the second needs long to build, and much memory, so it waits longer.
         moments = max(1, estimated_spots(instance) / _POSITIONS_PER_MOMENT)
-        second_due = monotonic() + moments * float(self.describe().options["moment"])
+        head_start = moments * float(self.describe().options["moment"])
+        deadline = Deadline(settings)
         may_race = not (settings.all_plays or settings.proof)
         second, results = self.second_for(instance), None
         with ExitStack() as cleanup:
@@ -80,7 +81,7 @@ class Auto(Strategy):
                 # The first reports its counters often, which is when we look after the second.
                 if not (may_race and isinstance(event, Counters)):
                     continue
-                if results is None and monotonic() > second_due:
+                if results is None and deadline.seconds_used() > head_start:
                     # The limits of this process also cover the second, which descends from it.
                     running = _in_background(instance, second, Settings(seed=settings.seed))
                     results = cleanup.enter_context(running)

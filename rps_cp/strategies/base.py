@@ -94,6 +94,14 @@ class Strategy(ABC):
         """Return the modules that a worker imports ahead, so that no run is billed for them."""
         return ["rps_cp.strategies.run", type(self).__module__]
 
+    def used_files(self) -> list[str]:
+        """Return the user's files that an outside program reads in each run, unseen by Python."""
+        return []
+
+    def on_this_machine(self) -> "Strategy":
+        """Return the strategy ready to run, after it has been sent here from another machine."""
+        return self
+
     @property
     def definition(self) -> str:
         """A text that changes whenever the strategy's own code does, or "" if it has none."""

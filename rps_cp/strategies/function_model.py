@@ -1,7 +1,8 @@
 """A `build` function as a strategy, and how it goes to a process that cannot import it."""
 
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from io import BytesIO
 from typing import Any
@@ -46,11 +47,18 @@ class FunctionModel(Model):
     def __reduce__(self) -> tuple[Any, ...]:
         """Plain pickle would send only the function's name, which another process does not know."""
         arguments = self.label, self.given_options, self.build, self.fingerprint, self.libraries
-        try:
+        with refusing_unpicklable(self.label):
             packed = pickle_with_code(arguments)
-        except Exception as error:
-            raise StrategyError(f"{self.label} cannot go to another process: {error}") from None
         return _unpack_function_model, (packed,)
+
+
+@contextmanager
+def refusing_unpicklable(label: str) -> Iterator[None]:
+    """Turn a failure to pickle a function into a StrategyError."""
+    try:
+        yield
+    except Exception as error:
+        raise StrategyError(f"{label} cannot go to another process: {error}") from None
 
 
 def _unpack_function_model(packed: bytes) -> FunctionModel:
@@ -60,11 +68,11 @@ def _unpack_function_model(packed: bytes) -> FunctionModel:
 def pickle_with_code(value: object) -> bytes:
     """Return bytes that `pickle.loads` reads, even where the value's functions are not defined."""
     packed = BytesIO()
-    _CodePickler(packed).dump(value)
+    CodePickler(packed).dump(value)
     return packed.getvalue()
 
 
-class _CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
+class CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
     """cloudpickle alone would send only the name of a function under `functools.cache`."""
 
     def reducer_override(self, value: Any) -> Any:

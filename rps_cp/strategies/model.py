@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
-from time import perf_counter
 from typing import NamedTuple
 
 from rps_cp.engines.base import PRESET, Engine, location_of, with_builtin_types
@@ -21,6 +20,7 @@ from rps_cp.options.labels import (
     resolve_options,
 )
 from rps_cp.options.signatures import annotation, function_options
+from rps_cp.process.clock import Deadline
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
 from rps_cp.strategies.user_code import load_module
 
@@ -69,15 +69,16 @@ class Model(Strategy):
             self._checked_engine_options(code, declared, settings)
         yield Started(declared.name if declared else "")
 
-        started = perf_counter()
+        deadline = Deadline(settings)
         engine = self.build_engine(code, instance, _needs_every_play(settings))
         options = self._checked_engine_options(code, type(engine), settings)
         yield Started(engine.name)
         graph_size = {} if engine.lattice is None else {"scores": len(engine.lattice)}
-        yield with_builtin_types(Built(engine.size() | graph_size))
+        settled = {"settled": 1} if engine.is_settled else {}
+        yield with_builtin_types(Built(engine.size() | graph_size | settled))
 
         if limit := settings.time_limit:
-            left = limit - min(limit / 5, _SECONDS_FOR_COUNTERS) - (perf_counter() - started)
+            left = deadline.seconds_left() - min(limit / 5, _SECONDS_FOR_COUNTERS)
             settings = settings._replace(time_limit=max(left, 1e-3))
         yield from map(with_builtin_types, engine.solve(options, settings))
 
@@ -189,6 +190,12 @@ class MiniZincModel(Model):
             return MiniZinc(self.path, self.source, instance)
 
         return ModelCode(build)
+
+    def used_files(self) -> list[str]:
+        from rps_cp.engines.minizinc import MiniZinc
+
+        options = self._engine_options(self.load(), MiniZinc)
+        return MiniZinc(self.path, self.source, _TINY_INSTANCE).included_files(options)
 
     def preloads(self) -> list[str]:
         return [*Strategy.preloads(self), "rps_cp.engines.minizinc"]

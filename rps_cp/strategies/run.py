@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from time import perf_counter
+from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
 from rps_cp.errors import InputError, StoppedError, StrategyError, TooLargeError, WorkerError
@@ -22,6 +22,7 @@ from rps_cp.events import (
 from rps_cp.game.instance import Instance
 from rps_cp.game.referee import replay
 from rps_cp.messages import spaced
+from rps_cp.process import clock
 from rps_cp.process.failures import is_out_of_memory, machine_failure_behind
 from rps_cp.result import Cause, Result, Stats, Verdict
 from rps_cp.strategies.base import Description, Strategy
@@ -73,11 +74,16 @@ def _run_in_this_process(
     """Yield the strategy's events with their times, up to the one that ends the run."""
     started, logged_at, unlogged_counters = None, 0.0, ""
     for event in _guarded_events(instance, strategy, settings):
-        started = started or perf_counter()
-        seconds = perf_counter() - started
-        yield seconds, event
+        now = clock.now()
+        started = started or now
+        seconds, cpu_seconds = now.minus(started)
         is_answer = isinstance(event, Found) and not settings.all_plays
         is_last = is_answer or isinstance(event, Exhausted | Stopped)
+        if is_last and settings.is_measured:  # the job's own figure includes loading and the fork
+            from rps_cp.process.tree import cpu_of_descendants
+
+            yield seconds, ResourceUse(cpu_seconds + cpu_of_descendants())
+        yield seconds, event
         if settings.log and isinstance(event, Counters):
             unlogged_counters = ", ".join(f"{n:,} {name}" for name, n in event.stats.items())
         if unlogged_counters and (is_last or seconds - logged_at > _SECONDS_BETWEEN_LOG_LINES):
@@ -102,6 +108,7 @@ def _run_in_worker(
         seconds=settings.time_limit,
         megabytes=settings.memory_limit,
         in_place=strategy.is_program,
+        clock=settings.clock,
     )
     with closing(messages):
         for message in messages:
@@ -110,7 +117,8 @@ def _run_in_worker(
                 continue
             if stopped := why_stopped(message, settings.time_limit):
                 yield message.seconds, stopped
-            yield message.seconds, ResourceUse(message.cpu_seconds, message.peak_mb)
+            use = ResourceUse(message.cpu_seconds, message.peak_mb, message.files_read)
+            yield message.seconds, use
 
 
 def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) -> Iterator[Event]:
@@ -124,15 +132,17 @@ def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) 
         yield Stopped(Cause.TOO_LARGE, f"{error}; -s matching takes every size")
     except TimeoutError as error:
         yield Stopped(Cause.TIME, str(error) or _too_late(settings.time_limit))
-    except InputError:
-        raise
     except (Exception, SystemExit) as error:
         from rps_cp.strategies.user_code import describe_error
 
-        if is_out_of_memory(error):
-            yield Stopped(Cause.MEMORY, "the machine has no more")
-        elif failure := machine_failure_behind(error):
+        if failure := machine_failure_behind(error):
             yield Stopped(Cause.KILLED, f"the machine failed: {failure.strerror or failure}")
+        elif isinstance(error, InputError):
+            raise
+        elif is_out_of_memory(error):
+            yield Stopped(Cause.MEMORY, "the machine has no more")
+        elif settings.is_remote and isinstance(error, FileNotFoundError | ModuleNotFoundError):
+            yield Stopped(Cause.KILLED, f"a worker lacks a file: {error}")
         else:
             yield Stopped(Cause.CRASH, describe_error(error, strategy.path))
 
@@ -162,6 +172,9 @@ def _collect(
             break
         if settings.all_plays and isinstance(event, Found):
             yield result
+    is_late = settings.clock == "cpu" and (result.cpu_seconds or 0) > (settings.time_limit or inf)
+    if is_late and not result.cause:  # it has answered between two samples of the watcher
+        result = _unknown(result, Cause.TIME, _too_late(settings.time_limit))
     if settings.memory_limit and (result.peak_memory_mb or 0) > settings.memory_limit:
         result = _unknown(result, Cause.MEMORY, f"needs more than {settings.memory_limit:g} MB")
     if not (settings.all_plays and result.verdict is Verdict.YES):
@@ -191,8 +204,12 @@ def _after(event: Event, result: Result, instance: Instance) -> Result:
             return result._replace(verdict=Verdict.NO, proof=proof)
         case Stopped(cause, detail):
             return _unknown(result, cause, detail)
-        case ResourceUse(cpu_seconds, peak_mb) if result.cpu_seconds is None:
-            return result._replace(cpu_seconds=cpu_seconds, peak_memory_mb=peak_mb)
+        case ResourceUse(cpu_seconds, peak_mb, files_read):
+            return result._replace(
+                cpu_seconds=cpu_seconds if result.cpu_seconds is None else result.cpu_seconds,
+                peak_memory_mb=result.peak_memory_mb or peak_mb,
+                files_read=files_read,
+            )
     return result
 
 

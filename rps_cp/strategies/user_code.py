@@ -1,5 +1,6 @@
 """A user's Python file: read it, run it, and point at its line when it fails."""
 
+import os
 import sys
 from types import ModuleType
 
@@ -22,7 +23,7 @@ def read_source(path: str) -> str:
 def load_module(path: str, source: str) -> ModuleType:
     """Run the text as a module. The folder of its file is not put on the import path."""
     module = ModuleType(USER_MODULE)
-    module.__file__ = path
+    module.__file__ = os.path.abspath(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up here
     try:
         exec(compile(source, path, "exec"), vars(module))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rps_cp import __version__, read_instance
+from rps_cp import __version__, generate, read_instance
 from rps_cp.cli import COMMANDS, main
 from rps_cp.strategies.catalogue import built_in_names
 
@@ -100,6 +100,14 @@ def test_compare_marks_what_trimming_settled():
     status, out, _ = cli("compare", save("x.in", match(2, 3, [(1, 2)], [2], [2])), *strategies)
     assert (status, re.findall(r"^(\w+) .* no\* ", out, re.M)) == (0, ["matching", "places", "csp"])
     assert "no*" not in cli("compare", HARDEST, "-s", "cnf")[1]
+
+
+def test_compare_marks_what_reach_settled_but_not_what_presolve_did():
+    labels = ["matching", "places", "flow", "unrolled", "flow:reach=off"]
+    file = save("x.in", generate("keys", 12, seed=3))
+    out = cli("compare", file, *(f"-s{label}" for label in labels), "--json")[1]
+    marks = [json.loads(line)["settled_by_trimming"] for line in out.splitlines()]
+    assert marks == [True, True, True, True, False]
 
 
 def test_compare_takes_a_time_out_as_a_result_and_a_disagreement_as_an_error():

@@ -29,7 +29,7 @@ def minizinc_answer(monkeypatch, solver_id, seconds_taken):
             return SimpleNamespace(printed="=====UNSATISFIABLE=====\n")
         return SimpleNamespace(printed=f"rps-cp order: {list(PLAY)}\n----------\n")
 
-    monkeypatch.setattr(minizinc, "monotonic", lambda: clock.now)
+    monkeypatch.setattr("rps_cp.process.clock.monotonic", lambda: clock.now)
     monkeypatch.setattr(minizinc, "run_solver", run_solver)
     monkeypatch.setattr(minizinc, "_solvers", lambda: [{"id": solver_id, "version": "1"}])
     monkeypatch.setattr(minizinc.MiniZinc, "_flatten", lambda *_: {})
@@ -84,7 +84,7 @@ def test_cpmpy_ignores_the_status_of_a_solver_that_it_stopped(monkeypatch):
 
 def test_cp_sat_is_not_believed_after_the_limit(monkeypatch):
     times = chain([0], repeat(101))
-    monkeypatch.setattr("rps_cp.engines.cpsat.monotonic", lambda: next(times))
+    monkeypatch.setattr("rps_cp.process.clock.monotonic", lambda: next(times))
     model = cp_model.CpModel()
     model.add_bool_or([])
     with pytest.raises(TimeoutError):

@@ -41,6 +41,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="MB",
         help="default: 2048",
     )
+    add(
+        "--clock",
+        choices=("cpu", "wall"),
+        default="cpu",
+        help="the time to limit and rank by (default: cpu; wall suits parallel strategies)",
+    )
     add("--repeat", type=positive_int, default=1, metavar="R", help="solver seeds 0 to R-1")
     add("--jobs", type=positive_int, default=1, metavar="J", help="runs at a time (default: 1)")
     add("--give-up", type=positive_int, metavar="U", help="leave a family at a K with U unsolved")
@@ -51,7 +57,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     seconds = args.time_limit or (DEFAULT_SECONDS if args.paths else STARTER_SECONDS)
     options = BenchOptions(
-        seconds, args.memory_limit, args.repeat, args.jobs, args.scheduler, args.give_up, args.force
+        seconds,
+        args.memory_limit,
+        args.repeat,
+        args.jobs,
+        args.scheduler,
+        args.give_up,
+        args.force,
+        args.clock,
     )
     bad_inputs = BadInputs()
     try:
@@ -62,7 +75,7 @@ def main(args: Namespace) -> int:
         return print_error(f"the cluster failed ({error}); the same command resumes", FAILURE)
     status = print_standings(standings(records)) if records else OK
     if killed:
-        lost = f"runs lost at every try, to a kill from outside or a failing machine: {killed}"
+        lost = f"runs lost at every try, to a kill, a failing machine or an edit: {killed}"
         return print_error(f"{lost}; the same command tries again", status or FAILURE)
     return most_severe([status, bad_inputs.status])
 
@@ -78,5 +91,5 @@ def _progress(done: int, to_go: int) -> Iterator[Callable[[Record], None]]:
 def _summary(record: Record) -> str:
     result = record.result
     why = f" ({result.detail})" if result.cause not in (None, Cause.TIME) else ""
-    outcome = f"{result.cause or result.verdict}, {result.seconds:.3f} s{why}"
+    outcome = f"{result.cause or result.verdict}, {record.seconds:.3f} s{why}"
     return f"{record.info.instance} {result.strategy}: {outcome}"

@@ -3,9 +3,11 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from rps_cp.answering.steps import require_seed
 from rps_cp.cli.display import print_table, warn
 from rps_cp.cli.parsing import STRATEGY_HELP, positive_number
 from rps_cp.cli.remarks import DISAGREEMENT, FAILURE, OK, print_error
+from rps_cp.events import Settings
 from rps_cp.formats.inputs import read_one_instance
 from rps_cp.lab.bench.strategies import compare
 from rps_cp.lab.results.audit import answer_faults
@@ -15,7 +17,7 @@ from rps_cp.result import Cause, Result, Verdict
 EXAMPLES = """
   rps-cp compare examples/hardest.in
   rps-cp compare examples/hardest.in -s "cnf:redundant=on|off" --time-limit 2"""
-_HEADINGS = ["strategy", "engine", "verdict", "build ms", "solve ms", "size", "effort"]
+_HEADINGS = ["strategy", "engine", "verdict", "build ms", "solve ms", "size", "Booleans", "effort"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,12 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("file", metavar="FILE", help="a match; - is standard input")
     add("-s", "--strategy", action="append", help=f"{STRATEGY_HELP} (default: all built-in)")
     add("--time-limit", type=positive_number, default=10.0, metavar="S", help="each (default: 10)")
+    add("--seed", type=int, default=0, metavar="N", help="repeat bench's run with this seed")
     add("--json", action="store_true", help="print one JSON object a strategy")
 
 
 def main(args: Namespace) -> int:
+    instance = read_one_instance(args.file, print_error)
     results = compare(
-        read_one_instance(args.file, print_error), args.strategy, args.time_limit, warn
+        instance, args.strategy, Settings(args.time_limit, seed=require_seed(args.seed)), warn
     )
     faults = answer_faults(results)
     for result, fault in zip(results, faults, strict=True):
@@ -40,7 +44,7 @@ def main(args: Namespace) -> int:
             print(json.dumps(result.as_dict() | more))
     else:
         print_table([_HEADINGS, *map(_row, results)], text_columns=3)
-        print("size: variables/constraints, or nodes in the graph")
+        print("size: variables/constraints, or nodes in the graph. Booleans: as CP-SAT expands it")
         if any(map(_is_settled_by_pruning, results)):
             print("*: pruning the graph had settled this before the engine began")
         for result in results:
@@ -52,7 +56,10 @@ def main(args: Namespace) -> int:
 
 
 def _is_settled_by_pruning(result: Result) -> bool:
-    return result.verdict is Verdict.NO and result.stats.get("scores") == 0
+    stats = result.stats
+    is_cut_at_the_root = stats.get("reach_cuts") and not stats.get("nodes")
+    has_no_path = stats.get("scores") == 0 or stats.get("settled") or is_cut_at_the_root
+    return result.verdict is Verdict.NO and bool(has_no_path)
 
 
 def _row(result: Result) -> list[str]:
@@ -71,5 +78,6 @@ def _row(result: Result) -> list[str]:
         f"{1000 * result.build_seconds:,.1f}",
         f"{1000 * result.solve_seconds:,.1f}",
         size or str(stats.get("scores", "-")),
+        str(stats.get("booleans", "-")),
         effort or "-",
     ]

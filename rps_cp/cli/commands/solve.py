@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
-from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays
+from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays, require_seed
 from rps_cp.cli.answer_printer import AnswerPrinter
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
 from rps_cp.cli.remarks import BAD_INPUT, OK, BadInputs, counting_seconds, most_severe, print_error
@@ -47,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--force", action="store_true", help=FORCE_HELP)
     add("--log", action="store_true", help="show the engine's log on standard error")
     add("--time-limit", type=positive_number, metavar="S", help="seconds for each instance")
+    add("--seed", type=int, default=0, metavar="N", help="repeat bench's run with this seed")
     add("--strict", action="store_true", help="accept only what the judge could give")
 
 
@@ -87,6 +88,7 @@ def _request(args: Namespace) -> Request:
         args.time_limit,
         all_plays=args.all,
         log=args.log,
+        seed=require_seed(args.seed),
         proof=args.proof is not None,
         shortest=args.shortest,
     )

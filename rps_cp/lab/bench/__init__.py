@@ -3,7 +3,6 @@
 `loop.py` plans the runs that the file still lacks, and is the place to start. It gets its instances
 from `instances.py`, and its strategies from `strategies.py`. `machine.py` carries out the runs on
 this machine, and `cluster.py` on a Dask cluster. `provenance.py` records what a run depends on,
-and `fingerprint.py` tells whether a user's code has changed, with the help of `own_modules.py` and
-`includes.py`.
+with the help of `used_files.py` for a user's files, and of `fingerprint.py` for a function.
 `give_up.py` decides which runs `--give-up` skips.
 """

@@ -1,18 +1,20 @@
 """Carry out runs on a Dask cluster: each Dask worker keeps a `LocalMachine` for them."""
 
 import logging
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
-from rps_cp.errors import Error, InputError
+from rps_cp.errors import Error, InputError, MissingSolverError, StrategyError
 from rps_cp.lab.bench.machine import LocalMachine, Task
 from rps_cp.lab.results.records import Provenance, Record, Warn
 from rps_cp.strategies.base import Strategy
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
@@ -51,12 +53,16 @@ class Cluster:
 
     def provenances(self, strategy: Strategy) -> list[Provenance]:
         try:
-            found = list(self._client.run(_provenance, self._benchmark, strategy).values())
-        except (ImportError, OSError) as error:
-            raise ClusterError(f"a worker is down or lacks rps-cp: {error}") from None
-        if not found:
-            raise ClusterError("no worker is left")
-        return found
+            return self._ask_workers(LocalMachine.provenances, strategy)
+        except MissingSolverError:
+            raise
+        except StrategyError as error:
+            with closing(LocalMachine()) as here:  # a mistake of the user's is raised here too
+                here.provenances(strategy)
+            raise ClusterError(f"a worker cannot load what loads here: {error}") from None
+
+    def file_hashes(self, strategy: Strategy, names: Iterable[str]) -> list[dict[str, str]]:
+        return self._ask_workers(LocalMachine.file_hashes, strategy, list(names))
 
     def records(self, tasks: Iterable[Task]) -> Generator[tuple[Task, Record], None, None]:
         waiting = iter(tasks)
@@ -66,7 +72,7 @@ class Cluster:
             while True:
                 for task in islice(waiting, max(0, self._capacity() - len(running))):
                     # In a partial, a task is opaque to Dask, which would search it for keys.
-                    call = partial(_record, self._benchmark, task)
+                    call = partial(_ask, self._benchmark, LocalMachine.record, task)
                     future = self._client.submit(call, key=f"run-{uuid4().hex}")
                     future.add_done_callback(ended.put)
                     running[future] = task
@@ -74,7 +80,7 @@ class Cluster:
                     return
                 future, record = self._next(ended)
                 yield running.pop(future), record
-        except (InputError, ClusterError):
+        except ClusterError:
             raise
         except Exception as error:
             raise ClusterError(f"{type(error).__name__}: {error}") from None
@@ -86,8 +92,18 @@ class Cluster:
         with suppress(Exception):
             # Cancelling does not stop a task that is running; closing its machine does.
             if self._client.status == "running":
-                self._client.run(_close, self._benchmark, on_error="ignore")
+                self._client.run(_ask, self._benchmark, LocalMachine.close, on_error="ignore")
         self._client.close()
+
+    def _ask_workers(self, method: Callable[..., list[T]], *arguments: Any) -> list[T]:
+        """Call a method of each worker's `LocalMachine`, and join the lists that they return."""
+        try:
+            answers = self._client.run(_ask, self._benchmark, method, *arguments)
+        except (ImportError, OSError) as error:
+            raise ClusterError(f"a worker is down or lacks rps-cp: {error}") from None
+        if not answers:
+            raise ClusterError("no worker is left")
+        return [each for answer in answers.values() for each in answer]
 
     def _capacity(self) -> int:
         """Return how many tasks may be submitted and unfinished. Workers may come and go."""
@@ -115,17 +131,6 @@ class Cluster:
         return bool(self._client.nthreads())
 
 
-def _machine(benchmark: str) -> LocalMachine:
-    return _machines.setdefault(benchmark, LocalMachine())
-
-
-def _provenance(benchmark: str, strategy: Strategy) -> Provenance:
-    return _machine(benchmark).provenances(strategy)[0]
-
-
-def _record(benchmark: str, task: Task) -> Record:
-    return _machine(benchmark).record(task)
-
-
-def _close(benchmark: str) -> None:
-    _machine(benchmark).close()
+def _ask(benchmark: str, method: Callable[..., T], *arguments: Any) -> T:
+    """On a worker, call a method of the benchmark's `LocalMachine`."""
+    return method(_machines.setdefault(benchmark, LocalMachine(is_remote=True)), *arguments)

@@ -1,12 +1,14 @@
 """The benchmark itself: do the runs that a results file still lacks, and add them to it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from rps_cp.arguments import require_positive
 from rps_cp.errors import InputError
+from rps_cp.events import Clock
 from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.give_up import GiveUp
@@ -20,6 +22,7 @@ from rps_cp.lab.bench.machine import TRIES, Executor, LocalMachine, Task
 from rps_cp.lab.bench.strategies import LabelOrFunction, load_strategies
 from rps_cp.lab.results.file import appending
 from rps_cp.lab.results.records import InstanceInfo, Provenance, Record, RunLimits, Skip, Warn
+from rps_cp.lab.results.versions import with_files_in_code_hash
 from rps_cp.process.pool import usable_cores
 from rps_cp.result import LARGEST_NUMBER, Cause
 from rps_cp.strategies.base import Strategy
@@ -42,15 +45,18 @@ class BenchOptions(NamedTuple):
     scheduler: str | None = None
     give_up: int | None = None
     force: bool = False
+    clock: Clock = "cpu"
 
     def check(self) -> None:
-        """Refuse a number that is out of range."""
+        """Refuse a value that is out of range."""
         require_positive(self.time_limit, "time limit", LARGEST_NUMBER)
         require_positive(self.memory_limit, "memory limit", LARGEST_NUMBER)
         require_positive(self.repeat, "repeat", MOST_REPEATS)
         require_positive(self.jobs, "jobs", MOST_JOBS)
         if self.give_up is not None:
             require_positive(self.give_up, "give up", LARGEST_NUMBER)
+        if self.clock not in get_args(Clock):
+            raise InputError(f'the clock must be "cpu" or "wall", not {self.clock!r}')
 
 
 def run_benchmark(
@@ -78,7 +84,8 @@ def run_benchmark(
             instances = instances or read_instances(
                 write_starter_sweep(folder_beside(output), options.force), warn
             )
-            records, tasks = _plan(instances, strategies, options, stored)
+            current = _with_unchanged_files(stored, strategies, executor)
+            records, tasks = _plan(instances, strategies, options, current)
             give_up = GiveUp(options.give_up, tasks)
             records = [each._replace(skipped=give_up.skips_after(each)) for each in records]
             _store_new_skips(records, stored, append)
@@ -94,7 +101,7 @@ def run_benchmark(
                 for _ in range(TRIES):
                     # The filter is lazy, so each task is judged when its turn comes.
                     tasks = _carry_out(filter(give_up.is_worth_trying, tasks), executor, keep, warn)
-    return records, len(tasks)
+    return with_files_in_code_hash(records), len(tasks)
 
 
 def _executor(options: BenchOptions, warn: Warn) -> Executor:
@@ -102,6 +109,25 @@ def _executor(options: BenchOptions, warn: Warn) -> Executor:
         # A run that is already submitted cannot be given up.
         return Cluster(options.scheduler, warn, submits_ahead=not options.give_up)
     return LocalMachine(options.jobs)
+
+
+def _with_unchanged_files(
+    stored: Sequence[Record],
+    strategies: Mapping[Strategy, Sequence[Provenance]],
+    executor: Executor,
+) -> list[Record]:
+    """Return these strategies' records whose further files are, on some machine, as they were."""
+    by_configuration = defaultdict(list)
+    for record in stored:
+        by_configuration[record.configuration].append(record)
+    unchanged = []
+    for strategy, provenances in strategies.items():
+        own = by_configuration[provenances[0].configuration(strategy.label)]
+        machines = executor.file_hashes(strategy, {n for r in own for n in r.provenance.files})
+        for record in own:
+            if any(record.provenance.files.items() <= now.items() for now in machines):
+                unchanged.append(record)
+    return unchanged
 
 
 def _plan(
@@ -115,7 +141,8 @@ def _plan(
         raise InputError(f"a benchmark has at most {MOST_RUNS:,} runs, not {runs:,}")
     known = {_identity(r.info, r.result.strategy, r.provenance, r.limits): r for r in stored}
     repeats = [
-        RunLimits(options.time_limit, options.memory_limit, seed) for seed in range(options.repeat)
+        RunLimits(options.time_limit, options.memory_limit, seed, options.clock)
+        for seed in range(options.repeat)
     ]
     records, tasks = [], []
     for instance, strategy, limits in product(instances, strategies, repeats):
@@ -137,11 +164,13 @@ def _carry_out(
     tasks: Iterable[Task], executor: Executor, keep: Callable[[Record], None], warn: Warn
 ) -> list[Task]:
     """Run the tasks. Return those lost to a kill or a failing machine, which are not stored."""
-    killed = []
+    killed, reasons = [], set()
     with closing(executor.records(tasks)) as ended:
         for task, record in ended:
             if record.result.cause is Cause.KILLED:
-                warn(f"{record.info.instance}: {record.result.why_unknown}; it is not stored")
+                if (reason := record.result.why_unknown) not in reasons:
+                    warn(f"{record.info.instance}: {reason}; it is not stored")
+                reasons.add(reason)
                 killed.append(task)
             else:
                 keep(record)
@@ -174,6 +203,8 @@ def _overbooking_warning(options: BenchOptions, provenances: Sequence[Provenance
     if options.scheduler:
         ignored = "--jobs has no effect on a cluster, where each worker thread is a job"
         return ignored if options.jobs > 1 else ""
+    if options.clock == "cpu":
+        return ""
     workers = (each.options.get("workers") for each in provenances)
     threads = options.jobs * max((count for count in workers if type(count) is int), default=1)
     overbooked = f"{threads} threads overbook the {usable_cores()} cores, so times will be too long"

@@ -3,15 +3,16 @@
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
+from time import time
 from typing import NamedTuple, Protocol
 
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.formats.match import parse_instance
 from rps_cp.lab.bench.instances import InstanceText
-from rps_cp.lab.bench.provenance import provenance
+from rps_cp.lab.bench.provenance import Loaded, load
+from rps_cp.lab.bench.used_files import file_hash, path_of, start_noting, stored_name
 from rps_cp.lab.results.records import Provenance, Record, RunLimits
-from rps_cp.process.failures import tells_of_machine_failure
 from rps_cp.process.pool import WorkerPool
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Strategy
@@ -34,6 +35,9 @@ class Executor(Protocol):
     def provenances(self, strategy: Strategy) -> list[Provenance]:
         """Return the strategy's provenance on each machine, or raise a StrategyError."""
 
+    def file_hashes(self, strategy: Strategy, names: Iterable[str]) -> list[dict[str, str]]:
+        """Return for each machine the present hashes of the files that records list by name."""
+
     def records(self, tasks: Iterable[Task]) -> Generator[tuple[Task, Record], None, None]:
         """Take tasks as there is room for them, and yield each with its record as it ends."""
 
@@ -42,16 +46,17 @@ class Executor(Protocol):
 
 
 class LocalMachine:
-    """This machine, with `jobs` runs at a time."""
+    """This machine, with `jobs` runs at a time. It `is_remote` if it serves a cluster."""
 
-    def __init__(self, jobs: int = 1) -> None:
-        self.pool, self._jobs = WorkerPool(), jobs
-        self._provenance: dict[str, Provenance] = {}
+    def __init__(self, jobs: int = 1, is_remote: bool = False) -> None:
+        self.pool, self._jobs, self._is_remote = WorkerPool(start_noting), jobs, is_remote
+        self._loaded: dict[str, Loaded] = {}
 
     def provenances(self, strategy: Strategy) -> list[Provenance]:
-        if strategy.label not in self._provenance:
-            self._provenance[strategy.label] = provenance(strategy, self.pool)
-        return [self._provenance[strategy.label]]
+        return [self._load(strategy).provenance]
+
+    def file_hashes(self, strategy: Strategy, names: Iterable[str]) -> list[dict[str, str]]:
+        return [{name: file_hash(path_of(name, strategy.path)) for name in names}]
 
     def record(self, task: Task) -> Record:
         """Carry out a run. Any failure of the machine comes back with the cause `KILLED`.
@@ -60,14 +65,20 @@ class LocalMachine:
         and no message, whether its own solver crashed or was killed. Such an end is the strategy's
         crash only if it happens at every try.
         """
-        (origin,) = self.provenances(task.strategy)
-        result = self._result(task)
+        loaded = self._load(task.strategy)
+        result = self._result(task, loaded)
         runs_outside_solver = task.strategy.needs_worker and not task.strategy.is_program
         if result.cause is Cause.CRASH and runs_outside_solver:
-            repeats = (self._result(task) for _ in range(TRIES - 1))
+            repeats = (self._result(task, loaded) for _ in range(TRIES - 1))
             if any(repeat.cause is not Cause.CRASH for repeat in repeats):
                 detail = f"{result.detail}, but not at every try, so it counts as killed"
                 result = result._replace(cause=Cause.KILLED, detail=detail)
+        further_files = {
+            stored_name(path, task.strategy.path): content
+            for path, content in result.files_read.items()
+            if path not in loaded.files
+        }
+        origin = loaded.provenance._replace(files=further_files, made_at=time())
         return Record(result, task.instance.info, task.limits, origin)
 
     def records(self, tasks: Iterable[Task]) -> Generator[tuple[Task, Record], None, None]:
@@ -87,16 +98,28 @@ class LocalMachine:
     def close(self) -> None:
         self.pool.close()
 
-    def _result(self, task: Task) -> Result:
+    def _load(self, strategy: Strategy) -> Loaded:
+        if strategy.label not in self._loaded:
+            here = strategy.on_this_machine() if self._is_remote else strategy
+            self._loaded.setdefault(strategy.label, load(here, self.pool))
+        return self._loaded[strategy.label]
+
+    def _result(self, task: Task, loaded: Loaded) -> Result:
+        """A run counts only if the files in its `code_hash` are unchanged before and after it."""
+        if not (changed := loaded.changed_file()):
+            result = self._run(task._replace(strategy=loaded.strategy))
+            if not (changed := loaded.changed_file()):
+                return result
+        detail = f"{changed} has changed since the benchmark began"
+        return Result(task.strategy.label, cause=Cause.KILLED, detail=detail)
+
+    def _run(self, task: Task) -> Result:
         (text, _), strategy, limits = task
-        settings = Settings(
-            limits.time_limit, limits.memory_limit, seed=limits.seed, is_measured=True
-        )
+        settings = Settings(**limits._asdict(), is_measured=True, is_remote=self._is_remote)
         try:
             (result,) = run(parse_instance(text), strategy, settings, self.pool)
         except OSError as error:  # in this process, which runs none of the strategy's code
             return Result(strategy.label, cause=Cause.KILLED, detail=f"the machine failed: {error}")
         except InputError as error:  # it did load, so this is a failure on this instance
-            cause = Cause.KILLED if tells_of_machine_failure(str(error)) else Cause.CRASH
-            return Result(strategy.label, cause=cause, detail=str(error))
+            return Result(strategy.label, cause=Cause.CRASH, detail=str(error))
         return result

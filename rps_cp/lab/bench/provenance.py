@@ -2,41 +2,75 @@
 
 import os
 import platform
+import sys
 from contextlib import suppress
-from functools import partial
-from importlib.metadata import version
+from functools import cache, partial
+from importlib.metadata import packages_distributions, version
+from typing import NamedTuple
 
 import psutil
 
 from rps_cp import __version__
 from rps_cp.errors import MissingSolverError
-from rps_cp.lab.bench.fingerprint import describe_with_used_files
+from rps_cp.lab.bench import used_files
 from rps_cp.lab.results.records import Provenance, text_hash
-from rps_cp.options.labels import Value
+from rps_cp.options.labels import Value, split_label
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
-from rps_cp.strategies.base import Strategy
+from rps_cp.strategies.base import Description, Strategy
+from rps_cp.strategies.catalogue import built_in_names
+from rps_cp.strategies.model import Model
 from rps_cp.strategies.run import load_in_worker
 
 _LIBRARIES = ("ortools", "python-constraint2", "python-sat", "numpy")
 
 
-def provenance(strategy: Strategy, pool: WorkerPool) -> Provenance:
-    """Return the provenance of runs on this machine. Raise a StrategyError if there can be none."""
-    describe = partial(describe_with_used_files, strategy)
-    description, used_files = load_in_worker(strategy, pool, describe)
+class Loaded(NamedTuple):
+    """A strategy on this machine, and the hash of each file that its `code_hash` covers."""
+
+    strategy: Strategy
+    provenance: Provenance
+    files: dict[str, str]
+
+    def changed_file(self) -> str | None:
+        """Return one of the files that has been edited since, if there is one."""
+        return next((p for p, then in self.files.items() if used_files.file_hash(p) != then), None)
+
+
+def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
+    """Find the provenance of runs on this machine. Raise a StrategyError if there can be none."""
+    description, files, packages = load_in_worker(strategy, pool, partial(_describe, strategy))
     if description.missing:
         raise MissingSolverError(f"{strategy.label}: {description.missing}")
-    code_hash = strategy.code_hash()
+    # Paths are left out, so that a folder may move.
+    code = [strategy.code_hash(), *files.values()]
+    if isinstance(strategy, Model) and split_label(strategy.label)[0] not in built_in_names():
+        libraries = {name for each in packages for name in _libraries_by_package().get(each, ())}
+        code += [f"{name} {version(name)}" for name in sorted(libraries)]
     versions = {"rps-cp": __version__, "python": platform.python_version()}
-    return Provenance(
+    provenance = Provenance(
         options=description.options,
         model_hash=text_hash(strategy.definition) if strategy.definition else None,
-        code_hash=text_hash(code_hash + used_files) if used_files else code_hash,
+        code_hash=text_hash(" ".join(code)),
         solver_version=description.version,
         versions=versions | {library: version(library) for library in _LIBRARIES},
+        files={},
+        made_at=None,
         machine=_hardware(),
     )
+    return Loaded(strategy, provenance, files)
+
+
+def _describe(strategy: Strategy) -> tuple[Description, dict[str, str], set[str]]:
+    """In a worker, describe a strategy, and give the files and the packages that this has taken."""
+    description = strategy.describe()
+    unseen = [] if description.missing else strategy.used_files()
+    files = {path: used_files.file_hash(path) for path in unseen} | used_files.noted
+    by_name = sorted(files.items(), key=lambda file: (os.path.basename(file[0]), file[0]))
+    return description, dict(by_name), {name.partition(".")[0] for name in sys.modules}
+
+
+_libraries_by_package = cache(packages_distributions)
 
 
 def _hardware() -> dict[str, Value | None]:

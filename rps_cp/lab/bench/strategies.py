@@ -59,17 +59,17 @@ def _find_strategies(wanted: Sequence[LabelOrFunction]) -> list[Strategy]:
                 number += 1
                 label = f"{name}-{number}"
             taken.add(label)
-            by_label[label] = FunctionModel(label, {}, each, *fingerprint(each))
+            by_label[label] = FunctionModel(label, {}, each, *fingerprint(label, each))
     return list(by_label.values())
 
 
 def compare(
-    instance: Instance, labels: Sequence[str] | None, time_limit: float, warn: Warn
+    instance: Instance, labels: Sequence[str] | None, settings: Settings, warn: Warn
 ) -> list[Result]:
     """Run strategies on one instance, one after the other, each in a process of its own."""
     with closing(LocalMachine()) as machine:
         return [
             result
             for strategy in load_strategies(labels, machine, warn)
-            for result in run(instance, strategy, Settings(time_limit), machine.pool)
+            for result in run(instance, strategy, settings, machine.pool)
         ]

@@ -26,6 +26,7 @@ from rps_cp.files.writing import (
 from rps_cp.formats.lines import error_at
 from rps_cp.lab.results.records import Record, Warn
 from rps_cp.lab.results.schema import NOT_A_RECORD
+from rps_cp.lab.results.versions import with_files_in_code_hash
 
 LONGEST_LINE = 4_000_000  # characters
 LONGEST_PIPE = 100_000_000  # bytes
@@ -38,8 +39,8 @@ class _FileContent(NamedTuple):
 
 
 def read_files(paths: Iterable[str], warn: Warn) -> list[Record]:
-    """Return the records of several files."""
-    return [record for path in paths for record in read_records(path, warn)]
+    """Return the records of several files, ready to be ranked."""
+    return with_files_in_code_hash([each for path in paths for each in read_records(path, warn)])
 
 
 def read_records(path: str, warn: Warn) -> list[Record]:

@@ -5,6 +5,7 @@ from hashlib import sha256
 from math import isfinite
 from typing import Any, NamedTuple, Self
 
+from rps_cp.events import Clock
 from rps_cp.files.writing import RESULTS_FORMAT
 from rps_cp.lab.results.schema import FORMAT_VERSION, SKIP_KEYS, validated
 from rps_cp.options.labels import Value, format_briefly, split_label
@@ -61,21 +62,29 @@ class Skip(NamedTuple):
 
 
 class RunLimits(NamedTuple):
-    """The seconds, the megabytes and the solver's seed that a run was given."""
+    """The seconds, the megabytes and the solver's seed that a run was given, and its clock."""
 
     time_limit: float
     memory_limit: float
     seed: int
+    clock: Clock = "cpu"
 
 
 class Provenance(NamedTuple):
-    """What a strategy's results depend on: options, code, solver, libraries and the machine."""
+    """What a strategy's results depend on: options, code, solver, libraries and the machine.
+
+    `code_hash` covers the files that the strategy reads whenever it is loaded, and `files` has the
+    hashes of those that this run read besides. `made_at` is when the run ended, in seconds since
+    1970. A record without it is older than all that have it.
+    """
 
     options: Mapping[str, Value]
     model_hash: str | None
     code_hash: str
     solver_version: str
     versions: Mapping[str, str]
+    files: Mapping[str, str]
+    made_at: float | None
     machine: Mapping[str, Value | None]
 
     def configuration(self, label: str) -> str:
@@ -103,6 +112,21 @@ class Record(NamedTuple):
     @property
     def configuration(self) -> str:
         return self.provenance.configuration(self.result.strategy)
+
+    @property
+    def wall_seconds(self) -> float:
+        """The wall time of building and solving."""
+        return self.result.seconds
+
+    @property
+    def cpu_seconds(self) -> float | None:
+        """The processor time of building and solving, in all processes. Old records may lack it."""
+        return self.result.cpu_seconds
+
+    @property
+    def seconds(self) -> float:
+        """The time by which the run is ranked, which is that on its own clock."""
+        return (self.cpu_seconds or 0.0) if self.limits.clock == "cpu" else self.wall_seconds
 
     def in_place_of(self, skip: Skip) -> "Record":
         """Return a record with no answer and no times, for a run that this one has skipped."""

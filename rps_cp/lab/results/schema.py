@@ -1,14 +1,15 @@
 """What each key of a record in the results file may hold."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from rps_cp.errors import InputError
+from rps_cp.events import Clock
 from rps_cp.files.writing import RESULTS_FORMAT
 from rps_cp.options.labels import Value
 from rps_cp.result import LARGEST_NUMBER, Cause, Verdict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SKIP_KEYS = ("instance", "instance_hash", "n", "k", "expected", "seed")
 NOT_A_RECORD = "not a result of rps-cp bench, which writes one JSON object a line"
 
@@ -25,7 +26,7 @@ def validated(data: Any) -> dict[str, Any]:
         raise InputError(
             f"format version {version}, but this rps-cp reads {FORMAT_VERSION}; upgrade it"
         )
-    data = _OPTIONAL | data
+    data = _OPTIONAL | data | (_ADDED_TO_VERSION_1 if version == 1 else {})
     for key, (expected, holds) in _KEYS.items():
         if key not in data or not holds(data[key]):
             found = f"is {data[key]!r:.40}, not {expected}" if key in data else "is missing"
@@ -70,14 +71,15 @@ _WHOLE: KeyRule = "a whole number from 0 to 2^63", lambda v: type(v) is int and 
 _PLAY: KeyRule = "a list of hands", lambda value: type(value) is list and all(map(_WHOLE[1], value))
 _SKIPS: KeyRule = "a list of runs", lambda value: type(value) is list and all(map(_is_skip, value))
 _KEYS: dict[str, KeyRule] = {
-    "format_version": ("the number 1", lambda value: type(value) is int and value == 1),
+    "format_version": ("1 or 2", lambda value: type(value) is int and value in (1, 2)),
+    "clock": _one_of(*get_args(Clock)),
     "verdict": _one_of(*Verdict),
     "cause": _or_null(_one_of(*Cause)),
     "expected": _or_null(_one_of(Verdict.YES, Verdict.NO)),
     "hands": _or_null(_PLAY),
     "skipped": _or_null(_SKIPS),
     "stats": _object_of(_NUMBER),
-    "versions": _object_of(_TEXT),
+    **dict.fromkeys(("versions", "files"), _object_of(_TEXT)),
     "machine": _object_of(_or_null(_VALUE)),
     **dict.fromkeys(("options", "family_options"), _object_of(_VALUE)),
     **dict.fromkeys(("instance", "instance_hash", "strategy", "engine", "detail"), _TEXT),
@@ -86,9 +88,10 @@ _KEYS: dict[str, KeyRule] = {
     **dict.fromkeys(("n", "k", "seed"), _WHOLE),
     "build_seconds": _AMOUNT,
     "solve_seconds": _NUMBER,  # below 0 in older files, where building had outlasted the limit
-    **dict.fromkeys(("cpu_seconds", "peak_memory_mb"), _or_null(_AMOUNT)),
+    **dict.fromkeys(("cpu_seconds", "peak_memory_mb", "made_at"), _or_null(_AMOUNT)),
     **dict.fromkeys(("time_limit", "memory_limit"), _LIMIT),
 }
+_ADDED_TO_VERSION_1: dict[str, Any] = {"clock": "wall", "files": {}, "made_at": None}
 _OPTIONAL: dict[str, Any] = {
     "family_options": {},
     "solver_version": "",

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from tempfile import mkdtemp
@@ -19,6 +19,7 @@ from rps_cp.strategies.programs.compiler_errors import first_error
 from rps_cp.strategies.programs.languages import Language, command_arguments
 
 _BUILD_SECONDS = 120
+_WITH_HEADERS = ("C", "C++")
 # Only the end of a longer message is kept, and the first error is at its start.
 _LONGEST_MESSAGE = 1 << 24
 _PUBLIC_CLASS = r"\bpublic(?=\s+((final|abstract|strictfp)\s+)*(class|interface|enum|record)\s)"
@@ -29,7 +30,8 @@ class CompiledProgram:
     """A compiled solution: its `folder`, and the `arguments` that run it.
 
     Its `standard` is the one that it was compiled as, such as "C++17". That is empty in a language
-    without a choice of standards.
+    without a choice of standards. Its `headers` are the bytes of each file of the user's that the
+    source includes, by its absolute path.
 
     A worker owns the folder, because a worker clears up even if this process is killed.
     """
@@ -42,7 +44,7 @@ class CompiledProgram:
         weakref.finalize(self, pool.close)
         if isinstance(reply := next(self._job), Termination):
             raise StrategyError(f"{path}: its compiler did not finish")
-        self.folder, self.arguments, self.standard = reply
+        self.folder, self.arguments, self.standard, self.headers = reply
 
 
 def build(
@@ -53,7 +55,15 @@ def build(
     The language's standards are tried in order. To build a program again with other `flags`, give
     the `standard` of its first build, and only that one is tried.
     """
-    return _cached(language, path, flags, standard, os.getcwd(), read_source_code(path))
+    key = language, path, flags, standard, os.getcwd(), read_source_code(path)
+    if not are_unchanged(_cached(*key).headers):
+        _cached.cache_clear()
+    return _cached(*key)
+
+
+def are_unchanged(files: Mapping[str, bytes]) -> bool:
+    """Return whether each of these paths holds these bytes."""
+    return all(os.path.isfile(path) and Path(path).read_bytes() == files[path] for path in files)
 
 
 @lru_cache(maxsize=8)
@@ -65,11 +75,14 @@ def _cached(
 
 def _build_and_keep(
     language: Language, path: str, flags: Sequence[str], standard: str
-) -> Iterator[tuple[str, list[str], str]]:
+) -> Iterator[tuple[str, list[str], str, dict[str, bytes]]]:
     folder = mkdtemp()
     out, is_java = os.path.join(folder, "built"), language.name == "Java"
     source = _without_public_classes(path, folder) if is_java else path
     command = _with_full_path(language, command_arguments(language.build, source=source, out=out))
+    rule = Path(folder, "headers.d")
+    if language.name in _WITH_HEADERS:
+        command += ["-MMD", "-MF", str(rule), "-MT", "built"]
     commands = {
         name: [*command, flag, *flags]
         for name, flag in language.standards
@@ -80,8 +93,18 @@ def _build_and_keep(
     arguments = command_arguments(
         language.run, source=str(Path(path).absolute()), out=out, main=main
     )
-    yield folder, _with_full_path(language, arguments), used
+    yield folder, _with_full_path(language, arguments), used, _headers(rule)
     Event().wait()
+
+
+def _headers(rule: Path) -> dict[str, bytes]:
+    """Read the files in the compiler's rule for `make`, which come after the target and source."""
+    text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
+    words = re.findall(r"(?:\\ |\S)+", re.sub(r"\\\r?\n", " ", text))
+    paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[2:])
+    return {
+        os.path.abspath(path): Path(path).read_bytes() for path in filter(os.path.isfile, paths)
+    }
 
 
 def _compile(command_of_standard: dict[str, list[str]], source: str, path: str) -> str:

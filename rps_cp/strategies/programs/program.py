@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rps_cp.errors import StrategyError
@@ -16,7 +16,7 @@ from rps_cp.messages import quoted
 from rps_cp.process.command import MOST_OUTPUT, CommandLimits, CommandOutput, run_command
 from rps_cp.result import Cause
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.programs.build import build
+from rps_cp.strategies.programs.build import are_unchanged, build
 from rps_cp.strategies.programs.command_line import interpreted_file, with_full_path
 from rps_cp.strategies.programs.crashes import crash_summary, why_not_started
 from rps_cp.strategies.programs.languages import language_of, language_run_by
@@ -43,11 +43,13 @@ class Program(Strategy):
         return Description(_ENGINE, lists_plays=False)
 
     def code_hash(self) -> str:
+        return ""  # all of its code is among its `used_files`
+
+    def used_files(self) -> list[str]:
         program, *arguments = with_full_path(self.arguments)
         # `python -m sol` and `java Main` name their code without its ending.
         named = (argument + ending for argument in arguments for ending in ("", ".py", ".class"))
-        files = [program, *filter(os.path.isfile, named)]
-        return sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
+        return [program, *filter(os.path.isfile, named)]
 
     def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
         if settings.all_plays or settings.proof:
@@ -118,22 +120,33 @@ class SourceProgram(Program):
     def __init__(self, path: str) -> None:
         super().__init__(path, [path])
         self.language, self.path, self.source = language_of(path), path, read_source(path)
-        self._compile()
+        content = Path(path).read_bytes()
+        assert self.language
+        self._compiled = build(self.language, path)  # its folder lasts as long as this does
+        self.arguments, self.standard = self._compiled.arguments, self._compiled.standard
+        self._whole_path = os.path.abspath(path)
+        self._files = {self._whole_path: content, **self._compiled.headers}
+        self._copies: TemporaryDirectory[str] | None = None
 
     def code_hash(self) -> str:
-        return sha256(f"{self.language}{self.source}".encode()).hexdigest()
+        return sha256(f"{self.language}{list(self._files.values())}".encode()).hexdigest()
+
+    def used_files(self) -> list[str]:
+        """An interpreter reads the source anew in each run."""
+        return [each for each in self.arguments if os.path.abspath(each) == self._whole_path]
+
+    def on_this_machine(self) -> "SourceProgram":
+        """Compile the source and the headers that came along, unless the same are in place here."""
+        copies, path = TemporaryDirectory(), self._whole_path
+        if not are_unchanged(self._files):
+            copy_of = {each: Path(copies.name, *Path(each).parts[1:]) for each in self._files}
+            for each, copy in copy_of.items():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(self._files[each])
+            path = str(copy_of[path])
+        here = SourceProgram(path)
+        here.label, here._copies = self.label, copies
+        return here
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_compiled": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if not os.path.isdir(self._folder):  # it has been sent to another machine
-            with suppress(StrategyError):  # `describe` then reports the missing program
-                self._compile()
-
-    def _compile(self) -> None:
-        assert self.language
-        self._compiled = build(self.language, self.path)  # its folder lasts as long as this does
-        self._folder, self.arguments = self._compiled.folder, self._compiled.arguments
-        self.standard = self._compiled.standard
+        return vars(self) | {"_compiled": None, "_copies": None}

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,10 @@ import pytest
 from rps_cp import Cause, InputError, benchmark, generate, read_instance, read_results
 from rps_cp.engines.external import run_solver
 from rps_cp.errors import StoppedError
+from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.machine import LocalMachine, Task
+from rps_cp.lab.results.file import read_records
 from rps_cp.lab.results.records import RunLimits
 from rps_cp.strategies import base
 from rps_cp.strategies.auto import Auto
@@ -73,19 +76,24 @@ def sweep(count):
 def test_a_record_says_what_ran_on_what():
     assert bench(sweep(1), "-s", "cnf:amo=bitwise", "--repeat", 2, "--jobs", 2)[0] == 0
     first, second = sorted(records(), key=lambda record: record["seed"])
-    assert (first["seed"], second["seed"], first["format_version"]) == (0, 1, 1)
+    assert (first["seed"], second["seed"], first["format_version"]) == (0, 1, 2)
     assert first["instance"] == str(Path("sweep/cyclic-k2-n5-s0.in"))
     assert (first["family"], first["n"], first["k"], first["verdict"]) == ("cyclic", 5, 2, "yes")
     assert (first["options"]["amo"], first["options"]["redundant"]) == ("bitwise", True)
     assert (first["time_limit"], first["memory_limit"]) == (10, 2048)
     assert all((first["model_hash"], first["versions"]["ortools"], first["machine"]["cores"]))
     assert first["solver_version"]
-    assert 0 <= first["cpu_seconds"] < 10
+    assert (first["clock"], first["files"]) == ("cpu", {})
+    assert 0 <= first["cpu_seconds"] < 10 < first["made_at"]
 
 
 def test_the_seed_reaches_the_solver():
     bench(save("ring.in", generate("ring", 20)), "-s", "cnf", "--repeat", 3)
     assert len({json.dumps(record["stats"]) for record in records()}) == 3
+    for command in ("solve", "compare"):
+        out = cli(command, "ring.in", "-s", "cnf", "--seed", 2, "--json")[1]
+        assert json.loads(out)["stats"] == records()[2]["stats"]
+        assert cli(command, "ring.in", "--seed", -1)[0] == 2
 
 
 @posix_only
@@ -170,6 +178,7 @@ while not os.path.exists("suspended"):
         "if instance.wins_needed > 1:\n    exec(open('wait.py').read())\n" + ALWAYS_NO
     )
     both = ["-s", program(f"{waiting}print(0)"), "-s", model, "--jobs", "2", "--time-limit", "4"]
+    both += ["--clock", "wall"]
     save("wait.py", waiting)
     with subprocess.Popen([*COMMAND, "bench", HARDEST, *both, "-o", RESULTS]) as running:
         eventually(lambda: len(list(Path().glob("*.waits"))) == 2)
@@ -182,7 +191,7 @@ while not os.path.exists("suspended"):
 
 @pytest.mark.parametrize(
     "content",
-    ["notes", '{"strategy": "x"}\n', "1\n", '{"format": "rps-cp-results", "format_version": 2}\n'],
+    ["notes", '{"strategy": "x"}\n', "1\n", '{"format": "rps-cp-results", "format_version": 3}\n'],
 )
 def test_a_file_that_is_not_its_own_is_left_alone(content):
     save(RESULTS, content)
@@ -230,7 +239,7 @@ def test_answers_that_nothing_can_decide_between_both_conflict():
 
 
 def test_the_starter_sweep_keeps_its_instances_and_overbooking_is_warned_of():
-    status, _, err = bench("-s", "matching", "--jobs", os.cpu_count() + 1)
+    status, _, err = bench("-s", "matching", "--jobs", os.cpu_count() + 1, "--clock", "wall")
     assert status == 0
     assert "overbook" in err
     assert len(list(Path("results-instances").iterdir())) == lines_written() == 30
@@ -274,7 +283,7 @@ def described_as(monkeypatch, **changes):
     """Make `dfs` describe itself otherwise."""
 
     def describe(each, *_):
-        return each.describe()._replace(**changes if each.label == "dfs" else {}), ""
+        return each.describe()._replace(**changes if each.label == "dfs" else {}), {}, set()
 
     monkeypatch.setattr("rps_cp.lab.bench.provenance.load_in_worker", describe)
 
@@ -415,7 +424,8 @@ def test_a_failing_machine_is_told_from_a_failing_model(cause_of):
     expected = {
         f"raise {full_disk}": Cause.KILLED,
         f"raise RuntimeError('a library wraps it') from {full_disk}": Cause.KILLED,
-        "raise StrategyError('cannot run x: ' + os.strerror(errno.EMFILE))": Cause.KILLED,
+        f"raise StrategyError('cannot run x') from {full_disk}": Cause.KILLED,
+        "raise StrategyError('it only quotes: ' + os.strerror(errno.EMFILE))": Cause.CRASH,
         "raise StrategyError('not on this instance')": Cause.CRASH,
         "open('no such file')": Cause.CRASH,
     }
@@ -460,9 +470,14 @@ def test_a_folder_that_cannot_be_read_is_not_passed_over(monkeypatch):
     assert (status, "locked: cannot read this folder" in err) == (2, True)
 
 
-def test_a_version_1_file_is_appended_to():
-    stored = (Path(__file__).parents[1] / "results" / "results-v1.jsonl").read_text()
-    save(RESULTS, stored)
+@pytest.mark.parametrize("name", ["results-v1.jsonl", "results-0.2.0.jsonl"])
+def test_a_version_1_file_is_appended_to(name):
+    stored = (Path(__file__).parents[1] / "results" / name).read_text()
+    old = read_records(save(RESULTS, stored), print)
+    for record, line in zip(old, stored.splitlines(), strict=True):
+        assert (record.limits.clock, record.seconds) == ("wall", record.wall_seconds)
+        migrated = json.loads(json.dumps(record.as_dict()))
+        assert migrated.items() >= (json.loads(line) | {"format_version": 2}).items()
     assert bench(MUST_LOSE, "-s", "dfs")[0] == cli("report", RESULTS)[0] == 0
     assert RESULTS.read_text().startswith(stored)
     assert lines_written() == stored.count("\n") + 1
@@ -551,6 +566,7 @@ def test_python_keeps_the_instances_that_have_no_file():
         {"time_limit": float("nan")},
         {"repeat": 0},
         {"jobs": 1.5},
+        {"clock": "sun"},
         {"scheduler": 8786},
     ],
 )
@@ -601,13 +617,44 @@ def check_that_the_workers_own_copy_of_a_module_counts(address):
     save("mine.py", "import rps_cp\nfrom my_model import build\n")
     arguments = MUST_LOSE, "-s", "./mine.py", "--scheduler", address
     model = (ROOT / "models" / "csp.py").read_text()
+    assert bench(*arguments)[0] == 2  # no machine has the module
     save("my_model.py", model)
-    status, _, err = bench(*arguments)
-    assert (status, "No module named 'my_model'" in err) == (2, True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(os.getcwd())
+        status, _, err = bench(*arguments)
+    assert (status, "No module named 'my_model'" in err) == (4, True)
     for stored, comment in enumerate(["", "# Changed.\n"], 1):
         save("far/my_model.py", model + comment)
         assert (bench(*arguments)[0], lines_written()) == (0, stored)
     RESULTS.unlink()
+
+
+@pytest.mark.slow
+@needs("gcc")
+@needs("minizinc")
+def test_source_travels_and_a_file_that_a_worker_lacks_is_the_machines_failure(cluster):
+    on_cluster = "--scheduler", cluster[0]
+    main = '#include <stdio.h>\n#include "../answer.h"\nint main() { puts(ANSWER); }'
+    source, header = save("src/sol.c", main), save("answer.h", '#define ANSWER "1"')
+    save("far/src/sol.c", '#include <stdio.h>\nint main() { puts("0"); }')
+    strategies = [find_strategy(source), find_strategy(save("src/sol.py", "print(1)"))]
+    shutil.move("src", "hidden")  # so that no worker finds them by their full paths either
+    (instance,) = read_instances([MUST_LOSE], print)
+    with closing(Cluster(cluster[0], print)) as workers:
+        tasks = [Task(instance, each, RunLimits(60, 2048, 0)) for each in strategies]
+        assert [record.result.verdict for _, record in workers.records(tasks)] == ["yes", "yes"]
+    shutil.move("hidden", "src")
+    assert bench(MUST_LOSE, "-s", source, *on_cluster)[0] == bench(MUST_LOSE, "-s", source)[0] == 0
+    assert [record["verdict"] for record in records()] == ["yes"]
+
+    rules = save("home/rules.mzn", (ROOT / "models" / "unrolled.mzn").read_text())
+    for lacking in (
+        save("home/m.mzn", 'include "rules.mzn";'),
+        cnf_model_that(f"open({header!r})"),
+    ):
+        assert (bench(MUST_LOSE, "-s", lacking, *on_cluster)[0], lines_written()) == (4, 1)
+    assert bench(MUST_LOSE, "-s", rules, *on_cluster)[0] == 0
+    assert records()[-1]["verdict"] == "yes"
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from functools import partial
+from functools import partial, update_wrapper
 from pathlib import Path
 
 import pytest
@@ -58,53 +58,38 @@ def build_from(text):
     return namespace["build"]
 
 
+def fingerprint_of(text):
+    return fingerprint("build", build_from(text))
+
+
 @pytest.mark.parametrize("number", range(10, 20))
 def test_a_change_to_anything_that_a_function_uses_changes_its_fingerprint(number):
     changed = NOTEBOOK.replace(str(number), "99")
-    assert fingerprint(build_from(changed)) != fingerprint(build_from(NOTEBOOK))
+    assert fingerprint_of(changed) != fingerprint_of(NOTEBOOK)
 
 
 def test_comments_and_unrelated_names_do_not():
     moved = "# A comment.\n\n" + NOTEBOOK.replace("unrelated", "other")
-    assert fingerprint(build_from(moved)) == fingerprint(build_from(NOTEBOOK))
+    assert fingerprint_of(moved) == fingerprint_of(NOTEBOOK)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "import my_helpers\ndef build(instance): return my_helpers.helper()",
-        "from my_helpers import helper\ndef build(instance): return helper()",
-        "def build(instance):\n from my_helpers import helper\n return helper()",
-    ],
-)
-def test_a_helper_in_a_module_of_the_users_counts(text, monkeypatch):
-    save("my_helpers.py", "def helper(): return 1")
+def test_an_argument_of_a_wrapped_partial_counts():
+    build = build_from(NOTEBOOK)
+    one, two = (update_wrapper(partial(build, keyword=value), build) for value in (1, 2))
+    assert fingerprint("build", one) != fingerprint("build", two)
+
+
+def test_a_function_is_run_again_after_a_change_to_a_module_that_it_imports(monkeypatch):
     monkeypatch.syspath_prepend(os.getcwd())
-    try:
-        before = fingerprint(build_from(text))
-        assert fingerprint(build_from(text)) == before
-        save("my_helpers.py", "def helper(): return 22")
-        assert fingerprint(build_from(text)) != before
-    finally:
-        sys.modules.pop("my_helpers", None)
-
-
-def test_a_module_that_is_only_reached_through_a_package_counts(monkeypatch):
-    save("my_package/__init__.py", "")
-    save("my_package/outer.py", "def helper():\n from . import inner")
-    monkeypatch.syspath_prepend(os.getcwd())
-    build, seen = build_from("def build(instance):\n from my_package import outer"), set()
-    try:
-        for text in ("LIMIT = 1", "LIMIT = 22"):
-            save("my_package/inner.py", text)
-            seen.add(fingerprint(build)[0])
-    finally:
-        sys.modules.pop("my_package", None)
-    assert len(seen) == 2
+    build = build_from(NOTEBOOK.replace("helper(), captured", "import my_helpers; captured"))
+    for text in ("LIMIT = 1", "LIMIT = 1", "LIMIT = 22"):
+        save("my_helpers.py", text)
+        assert benchmark(MUST_LOSE, build, "runs.jsonl", 600)["solved"].all()
+    assert len(Path("runs.jsonl").read_text().splitlines()) == 2
 
 
 def test_a_new_process_gives_the_same_fingerprint():
-    show = "from rps_cp.lab.bench.fingerprint import fingerprint\nprint(fingerprint(build))"
+    show = "from rps_cp.lab.bench.fingerprint import fingerprint\nprint(fingerprint('', build))"
     command = [sys.executable, save("notebook.py", NOTEBOOK + show)]
     printed = {
         subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"

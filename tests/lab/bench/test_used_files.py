@@ -1,17 +1,15 @@
-"""A model is run again after a change to a file of the user's that it imports or includes."""
+"""A model is run again after a change to a file of the user's that it has read."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from rps_cp import benchmark
-from rps_cp.lab.bench.fingerprint import describe_with_used_files
-from rps_cp.lab.bench.includes import included_files
-from rps_cp.lab.bench.own_modules import OwnModules
+from rps_cp import Cause, benchmark
+from rps_cp.lab.bench.instances import read_instances
+from rps_cp.lab.bench.machine import LocalMachine, Task
+from rps_cp.lab.results.file import read_files
+from rps_cp.lab.results.records import RunLimits
 from rps_cp.strategies.catalogue import find_strategy
 
 from support import MUST_LOSE, ROOT, needs, save
@@ -37,21 +35,11 @@ importlib.import_module("my_" + "computed")
 class Mine(Listing): ...
 
 def build(instance):
-    if instance.hand_count > 100:
+    if instance.wins_needed > 1:  # so not while it is described
         import my_late
+        open(os.path.join(os.path.dirname(__file__), "data")).close()
     return Mine(instance)
 """
-MODULES = {
-    "my_a.py": "def later():\n import my_b, missing",
-    "my_b.py": "import my_a, json",
-    "my_broken.py": "def (",
-    "my_package/__init__.py": "",
-    "my_package/one.py": "from .deep import two",
-    "my_package/deep/two.py": "from ..three import *",
-    "my_package/three.py": "",
-    "my_package/unused.py": "",
-    "site-packages/my_library.py": "",
-}
 
 
 def stored_after_bench(model):
@@ -66,84 +54,52 @@ def edit(path, comment="# Changed.\n"):
 def save_python_model():
     for name, text in {"engine": ENGINE, "computed": "", "late": "", "unused": ""}.items():
         save(f"home/my_{name}.py", text)
+    save("home/data", "")
     return save("home/mine.py", MODEL)
 
 
-def test_a_python_model_is_run_again_after_a_change_to_its_modules_and_no_others():
+def test_a_python_model_is_run_again_after_a_change_to_its_files_and_no_others():
     model = save_python_model()
-    for stored, name in enumerate(["unused", "engine", "computed", "late"], 1):
-        edit(f"home/my_{name}.py")
+    for stored, name in enumerate(["my_unused.py", "my_engine.py", "my_computed.py"], 1):
+        edit(f"home/{name}")
         assert stored_after_bench(model) == stored
     edit("home/my_unused.py")
     shutil.move("home", "moved")
-    assert stored_after_bench("moved/mine.py") == 4
+    assert stored_after_bench("moved/mine.py") == 3
 
 
-def test_every_process_gives_the_same_fingerprint():
-    code = (
-        "from rps_cp.lab.bench.fingerprint import describe_with_used_files as describe\n"
-        "from rps_cp.strategies.catalogue import find_strategy\n"
-        f"print(describe(find_strategy({save_python_model()!r}))[1])"
-    )
-    environments = (os.environ | {"PYTHONHASHSEED": seed} for seed in "123")
-    (printed,) = {
-        subprocess.check_output([sys.executable, "-c", code], env=e) for e in environments
-    }
-    assert printed.strip()
+def test_a_file_that_only_a_real_run_reads_counts_and_its_versions_are_told_apart():
+    model = save_python_model()
+    assert stored_after_bench(model) == 1
+    edit("home/my_late.py")
+    assert stored_after_bench(model) == 2
+    shutil.copytree("home", "copy")
+    edit("copy/data")
+    assert stored_after_bench("copy/mine.py") == 3
+    records = read_files(["runs.jsonl"], print)
+    assert len({record.provenance.code_hash for record in records}) == 3
 
 
-@pytest.mark.parametrize("label", ["flow", "places", "dfs"])
-def test_a_strategy_without_such_files_keeps_its_hash(label):
-    assert describe_with_used_files(find_strategy(label))[1] == ""
-
-
-@pytest.mark.parametrize(
-    ("code", "found"),
-    [
-        ("import my_a", "my_a my_b"),
-        ("class C:\n def f(self):\n  from my_b import anything", "my_a my_b"),
-        ("import my_broken", "my_broken"),
-        (
-            "from my_package import one",
-            "my_package my_package.deep.two my_package.one my_package.three",
-        ),
-        ("import my_package.three as three", "my_package my_package.three"),
-        ("from rps_cp.models.cnf import build", "rps_cp.models.cnf"),
-        ("from rps_cp.models import cnf", "rps_cp.models.cnf"),
-        ("import json, numpy.linalg, google.protobuf, rps_cp.game, my_library, missing", ""),
-        ("# import my_a\n'import my_b'\nfrom . import my_a", ""),
-    ],
-)
-def test_which_modules_are_the_users_own(code, found, monkeypatch):
-    for name, text in MODULES.items():
-        save(name, text)
-    monkeypatch.syspath_prepend(os.getcwd())
-    monkeypatch.syspath_prepend(os.path.abspath("site-packages"))
-    modules = OwnModules()
+def test_a_run_does_not_count_once_its_code_has_been_edited():
+    (instance,), machine = read_instances([MUST_LOSE], print), LocalMachine()
+    task = Task(instance, find_strategy(save_python_model()), RunLimits(60, 2048, 0))
     try:
-        modules.add_imports(code)
+        assert machine.record(task).result.verdict == "yes"
+        edit("home/my_engine.py")
+        result = machine.record(task).result
     finally:
-        for name in ("my_package", "my_package.deep"):
-            sys.modules.pop(name, None)
-    assert [name for name, _ in modules.contents()] == found.split()
+        machine.close()
+    assert (result.cause, "my_engine.py has changed" in result.detail) == (Cause.KILLED, True)
 
 
-@pytest.mark.parametrize(
-    ("text", "found"),
-    [
-        ('include "a.mzn"; include "globals.mzn";', ["a"]),
-        ('include /* why */\n"a.mzn";', ["a"]),
-        ('string: s = "100%"; include "a.mzn";', ["a"]),
-        ('% include "a.mzn";\n/*\ninclude "a.mzn"; */ string: s = "include \\"a.mzn\\"";', []),
-        ('include "sub/b.mzn";', ['include "c.mzn"; include "a.mzn";', 'include "b.mzn";', "a"]),
-    ],
-)
-def test_which_files_a_minizinc_model_includes(text, found):
-    save("home/a.mzn", "a")
-    save("home/sub/a.mzn", "the one in the model's folder comes first")
-    save("home/sub/b.mzn", 'include "c.mzn"; include "a.mzn";')
-    save("home/sub/c.mzn", 'include "b.mzn";')
-    assert [content.decode() for _, content in included_files("home/mine.mzn", text)] == found
+@needs("gcc")
+@pytest.mark.filterwarnings("ignore:.*wrong")
+def test_a_c_program_is_built_and_run_again_after_a_change_to_a_header():
+    source = save("sol.c", '#include <stdio.h>\n#include "my #1.h"\nint main() { puts(ANSWER); }')
+    for digit, verdict in [(0, "no"), (1, "yes"), (1, "yes")]:
+        save("my #1.h", f'#define ANSWER "{digit}"')
+        assert benchmark(MUST_LOSE, source, "runs.jsonl").verdict[0] == verdict
+    assert len(Path("runs.jsonl").read_text().splitlines()) == 2
 
 
 @needs("minizinc")
