@@ -85,13 +85,8 @@ def build(
         ]
         return assignments([edge.demand for edge in path])
 
-    return Cnf(
-        formula,
-        list(beaten.values()),
-        plays,
-        lattice=match_graph,
-        is_settled=len(hopeless) == len(taken),
-    )
+    is_settled = len(hopeless) == len(taken)
+    return Cnf(formula, list(beaten.values()), plays, lattice=match_graph, is_settled=is_settled)
 
 
 def _edges_form_a_path(formula: Formula, match_graph: Graph, taken: list[int]) -> None:

@@ -14,15 +14,16 @@ from rps_cp import __version__
 from rps_cp.errors import MissingSolverError
 from rps_cp.lab.bench import used_files
 from rps_cp.lab.results.records import Provenance, text_hash
-from rps_cp.options.labels import Value, split_label
+from rps_cp.options.labels import Value
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.catalogue import built_in_names
+from rps_cp.strategies.catalogue import built_in_names, find_strategy
 from rps_cp.strategies.model import Model
 from rps_cp.strategies.run import load_in_worker
 
 _LIBRARIES = ("ortools", "python-constraint2", "python-sat", "numpy")
+_libraries_by_package = cache(packages_distributions)
 
 
 class Loaded(NamedTuple):
@@ -44,7 +45,7 @@ def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
         raise MissingSolverError(f"{strategy.label}: {description.missing}")
     # Paths are left out, so that a folder may move.
     code = [strategy.code_hash(), *files.values()]
-    if isinstance(strategy, Model) and split_label(strategy.label)[0] not in built_in_names():
+    if isinstance(strategy, Model) and not _is_built_in(strategy):
         libraries = {name for each in packages for name in _libraries_by_package().get(each, ())}
         code += [f"{name} {version(name)}" for name in sorted(libraries)]
     versions = {"rps-cp": __version__, "python": platform.python_version()}
@@ -70,7 +71,10 @@ def _describe(strategy: Strategy) -> tuple[Description, dict[str, str], set[str]
     return description, dict(by_name), {name.partition(".")[0] for name in sys.modules}
 
 
-_libraries_by_package = cache(packages_distributions)
+def _is_built_in(model: Model) -> bool:
+    """The libraries of such a model are all in `versions` and `solver_version`."""
+    name = os.path.basename(model.path).removesuffix(".py")
+    return name in built_in_names() and find_strategy(name).source == model.source
 
 
 def _hardware() -> dict[str, Value | None]:

@@ -360,6 +360,7 @@ def cause_of():
     def carry_out(chosen, path=MUST_LOSE):
         chosen = find_strategy(chosen) if isinstance(chosen, str) else chosen
         (instance,) = read_instances([path], print)
+        machine._loaded.clear()  # the tests give one label to one strategy after another
         return machine.record(Task(instance, chosen, RunLimits(60, 2048, 0))).result.cause
 
     yield carry_out
