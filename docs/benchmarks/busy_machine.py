@@ -34,7 +34,7 @@ def ranking(count: int, busy_loops: int) -> pd.DataFrame:
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 12
     quiet, busy = ranking(count, 0), ranking(count, BUSY_LOOPS)
-    table = quiet.join(busy, lsuffix=" quiet", rsuffix=" busy")
+    table = quiet.add_suffix(" quiet").join(busy.add_suffix(" busy"))
     table["change"] = (busy.par2 / quiet.par2 - 1).map("{:+.0%}".format)
     print(f"{count} instances of ring at K={WINS_NEEDED}, {SECONDS} s of CPU time a run")
     print(table.round(3).to_string())

@@ -137,7 +137,8 @@ def test_the_built_in_models_ask_for_tuned(name):
 @pytest.mark.parametrize("options", ["workers=2", "num_workers=0", "interleave_search=on"])
 def test_several_searches_end_and_give_no_counters_of_only_one(options):
     result = solve(read_instance(HARDEST), f"unrolled:redundant=off,{options}")
-    assert (result.verdict, set(result.stats)) == (Verdict.NO, {"variables", "constraints"})
+    assert result.verdict is Verdict.NO
+    assert set(result.stats) == {"variables", "constraints", "deterministic_time"}
 
 
 def test_a_solve_is_one_call_of_cp_sat_with_the_search_that_was_asked_for():

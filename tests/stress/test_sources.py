@@ -188,8 +188,8 @@ def test_a_source_is_built_once_but_again_after_an_edit_or_a_journey():
     assert find_strategy("a.c").arguments == pickle.loads(pickle.dumps(first)).arguments
     edited = find_strategy(save("a.c", 'int puts(); int main() { puts("1"); }'))
     assert edited.code_hash() != first.code_hash()
-    first._folder, first.arguments = "on another machine", []
-    assert pickle.loads(pickle.dumps(first)).run("").printed == "1\n"
+    first.arguments = []  # on another machine, where a.c holds something else
+    assert pickle.loads(pickle.dumps(first)).on_this_machine().run("").printed == "0\n"
 
 
 @posix_only
