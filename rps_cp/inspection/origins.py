@@ -1,47 +1,68 @@
-"""Record, while a model's `build` runs, which of its lines states each constraint and domain."""
+"""Record, while a model's `build` runs, where each variable and each constraint comes from.
+
+The recorder does not hook the solvers' methods. It traces the model's code, and looks at how the
+solver's model has grown in between. So it makes no difference by what method something is added.
+"""
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from types import FrameType
-from typing import Any, Literal, NamedTuple
-
-from ortools.sat.python.cp_model import CpModel
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from rps_cp.engines.base import Engine
 from rps_cp.engines.formula import Formula
+from rps_cp.engines.sat import Cnf
 
-CallChain = tuple[tuple[str, int], ...]
-"""The lines of the model that were running, as file and number, from the innermost outwards."""
+if TYPE_CHECKING:  # a SAT model should not have to wait for OR-Tools to load
+    from ortools.sat.python.cp_model import CpModel
 
-_COMPREHENSIONS = ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
+    from rps_cp.engines.cpsat import CpSat
 
+Origin = TypeVar("Origin", bound=Hashable)
 
-class Restriction(NamedTuple):
-    """A constraint, or the domain of an integer variable, by its index in the solver's model."""
-
-    kind: Literal["constraint", "domain"]
-    position: int
+_CONSTRUCTORS = {"CpModel.__init__", "Formula.__init__"}
+_INTEGER_MAKERS = {"CpModel.new_int_var", "CpModel.new_int_var_from_domain"}
 
 
-class OriginRecorder:
-    """Follows `build` line by line, and notes how each `CpModel` and `Formula` grows.
+class ModelSize(NamedTuple):
+    """The lengths of the lists in a solver's model. The strategies are its decision strategies."""
 
-    Only the model's own lines are followed. So what a library or a helper in another file adds
-    belongs to the line that called it, by whatever method it is added.
+    variables: int = 0
+    constraints: int = 0
+    strategies: int = 0
 
-    `files` gives the file of each function, by its name, whose code no longer knows its file.
-    """
 
-    def __init__(self, path: str, build: Callable[..., object], files: Mapping[str, str]) -> None:
-        # In a notebook each cell is a file of its own, but all cells share their globals.
-        self._path, self._globals = path, getattr(build, "__globals__", None)
-        self._files = files
-        self._chains: list[CallChain] = [()]  # one for each call that has not returned
-        self._counted: dict[CpModel | Formula, int] = {}
-        self._origins: dict[object, dict[CallChain, list[Restriction]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+@dataclass
+class Added:
+    """What one part of a model has added, as positions in the lists of the solver's model."""
+
+    variables: list[int] = field(default_factory=list)
+    constraints: list[int] = field(default_factory=list)
+    decision_strategies: list[int] = field(default_factory=list)
+    integers: list[int] = field(default_factory=list)  # the variables with a domain of their own
+
+
+class Viewpoint(Protocol[Origin]):
+    """A way of dividing a model into parts, such as by lines or by groups."""
+
+    def origin(self, frame: FrameType | None) -> Origin | None:
+        """Return the part that is running when this frame is the innermost, if any is."""
+
+    def must_follow(self, frame: FrameType, running: Origin | None) -> bool:
+        """Return whether the part can change as this new frame starts, moves on or ends."""
+
+
+class Recorder(Generic[Origin]):
+    """Notes what each part of a model adds to each `CpModel` and `Formula`."""
+
+    def __init__(self, viewpoint: Viewpoint[Origin]) -> None:
+        self._viewpoint = viewpoint
+        self._running: Origin | None = None
+        self._sizes: dict[CpModel | Formula, ModelSize] = {}
+        self._added: dict[object, dict[Origin | None, Added]]
+        self._added = defaultdict(lambda: defaultdict(Added))
 
     def record(self, build: Callable[[], Engine]) -> Engine:
         """Call this function, which builds the model, and return its result."""
@@ -52,47 +73,52 @@ class OriginRecorder:
         finally:
             sys.settrace(previous)
 
-    def restrictions_of(self, stated: CpModel | Formula) -> dict[CallChain, list[Restriction]]:
-        """Return what each chain of lines has added to this solver's model."""
-        return {chain: added for chain, added in self._origins[stated].items() if chain}
+    def added_to(self, engine: "CpSat | Cnf") -> dict[Origin | None, Added]:
+        """Return what each part has added to this engine. What no part has added is under None."""
+        stated = model_of(engine)
+        self._sizes.setdefault(stated, ModelSize())
+        self._note_growth()
+        return dict(self._added[stated])
 
-    def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        code = frame.f_code
-        if code.co_filename == self._path or frame.f_globals is self._globals:
-            self._note_new_constraints()
-            file = self._files.get(code.co_qualname.partition(".")[0], code.co_filename)
-            # A comprehension runs as a function, but the line that holds it is not its caller.
-            callers = self._chains[-1][1:] if code.co_name in _COMPREHENSIONS else self._chains[-1]
-            self._chains.append(((file, frame.f_lineno), *callers))
-            return self._on_own_line
-        if code.co_name == "__init__":
-            if isinstance(created := frame.f_locals.get("self"), CpModel | Formula):
-                return lambda _, event, __: self._on_creation(created, event)
-        elif code.co_name.startswith("new_int_var"):
-            model = frame.f_locals.get("self")
-            if isinstance(model, CpModel):
-                self._note(model, Restriction("domain", len(model.proto.variables)))
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        if self._viewpoint.must_follow(frame, self._running):
+            return self._on_step(frame, event, argument)
+        name = frame.f_code.co_qualname
+        if name in _CONSTRUCTORS:
+            return self._on_step_of_constructor
+        if name in _INTEGER_MAKERS:
+            model = frame.f_locals["self"]
+            self._added[model][self._running].integers.append(len(model.proto.variables))
         return None
 
-    def _on_creation(self, created: CpModel | Formula, event: str) -> None:
-        if event == "return":  # before that, it has no list of constraints to count
-            self._counted.setdefault(created, 0)
+    def _on_step_of_constructor(self, frame: FrameType, event: str, _: object) -> None:
+        if event == "return":  # before that, it has no lists to count
+            self._sizes[frame.f_locals["self"]] = ModelSize()
 
-    def _on_own_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        self._note_new_constraints()
-        if event == "return":
-            self._chains.pop()
-        else:
-            (file, _), *callers = self._chains[-1]
-            self._chains[-1] = (file, frame.f_lineno), *callers
-        return self._on_own_line
+    def _on_step(self, frame: FrameType, event: str, _: object) -> Any:
+        origin = self._viewpoint.origin(frame.f_back if event == "return" else frame)
+        if origin != self._running:
+            self._note_growth()
+            self._running = origin
+        return self._on_step
 
-    def _note_new_constraints(self) -> None:
-        for stated, before in self._counted.items():
-            now = len(stated.clauses if isinstance(stated, Formula) else stated.proto.constraints)
-            for position in range(before, now):
-                self._note(stated, Restriction("constraint", position))
-            self._counted[stated] = now
+    def _note_growth(self) -> None:
+        for stated, before in self._sizes.items():
+            if (now := size_of(stated)) != before:
+                added, self._sizes[stated] = self._added[stated][self._running], now
+                added.variables += range(before.variables, now.variables)
+                added.constraints += range(before.constraints, now.constraints)
+                added.decision_strategies += range(before.strategies, now.strategies)
 
-    def _note(self, stated: CpModel | Formula, restriction: Restriction) -> None:
-        self._origins[stated][self._chains[-1]].append(restriction)
+
+def model_of(engine: "CpSat | Cnf") -> "CpModel | Formula":
+    """Return the solver's model that this engine holds."""
+    return engine.formula if isinstance(engine, Cnf) else engine.model
+
+
+def size_of(stated: "CpModel | Formula") -> ModelSize:
+    """Return the present size of a solver's model."""
+    if isinstance(stated, Formula):
+        return ModelSize(stated.variable_count, len(stated.clauses))
+    proto = stated.proto
+    return ModelSize(len(proto.variables), len(proto.constraints), len(proto.search_strategy))

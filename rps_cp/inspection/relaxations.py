@@ -1,14 +1,15 @@
-"""List the solutions of a CP-SAT or a SAT model from which some restrictions are left out."""
+"""Leave constraints out of a CP-SAT or a SAT model, and list the solutions that it then has."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ortools.sat.python import cp_model
 from pysat.solvers import Solver
 
-from rps_cp.engines.cpsat import CpSat
 from rps_cp.engines.sat import Cnf
-from rps_cp.inspection.origins import Restriction
+
+if TYPE_CHECKING:  # a SAT model should not have to wait for OR-Tools to load
+    from rps_cp.engines.cpsat import CpSat
 
 ValueReader = Callable[[Any], Any]
 """A solution, as a function from variable to value."""
@@ -16,23 +17,68 @@ ValueReader = Callable[[Any], Any]
 _MOST_CONFLICTS = 3000  # for one solution; unlike a time limit, this repeats exactly
 
 
+class Restriction(NamedTuple):
+    """A constraint, or the domain of an integer variable, by its index in the solver's model."""
+
+    kind: Literal["constraint", "domain"]
+    position: int
+
+
+def leaving_out(
+    engine: "CpSat | Cnf", constraints: Container[int], decision_strategies: Container[int] = ()
+) -> "CpSat | Cnf":
+    """Return a copy of the engine, whose model lacks what the original has at these positions."""
+    reduced = copy(engine)
+    if isinstance(reduced, Cnf):
+        reduced.formula = copy(reduced.formula)
+        reduced.formula.clauses = _except(reduced.formula.clauses, constraints)
+        return reduced
+    original, reduced.model = reduced.model.proto, reduced.model.clone()
+    proto = reduced.model.proto
+    proto.search_strategy.clear()
+    proto.search_strategy.extend(_except(original.search_strategy, decision_strategies))
+    proto.constraints.clear()
+    # An interval is a variable, though it is listed here. Others refer to it by its position, so
+    # empty constraints fill any gap before it.
+    for position, constraint in enumerate(original.constraints):
+        if constraint.has_interval():
+            while len(proto.constraints) < position:
+                proto.constraints.add()
+        elif position in constraints:
+            continue
+        proto.constraints.append(constraint)
+    return reduced
+
+
+def _except(items: Iterable[Any], positions: Container[int]) -> list[Any]:
+    return [item for position, item in enumerate(items) if position not in positions]
+
+
 def relaxed_solutions(
-    engine: CpSat | Cnf, dropped: Collection[Restriction], known: Sequence[ValueReader] = ()
+    engine: "CpSat | Cnf", dropped: Collection[Restriction], known: Sequence[ValueReader] = ()
 ) -> Iterator[ValueReader]:
     """Yield solutions whose decisions differ from each other's, and from those of the `known`.
 
     Raises:
         TimeoutError: The solver gave up, so there may be more solutions.
     """
-    if isinstance(engine, CpSat):
-        return _cp_sat_solutions(engine, set(dropped), known)
-    return _sat_solutions(engine, set(dropped), known)
+    relaxed = leaving_out(engine, {position for kind, position in dropped if kind == "constraint"})
+    if isinstance(relaxed, Cnf):
+        return _sat_solutions(relaxed, known)
+    for position in {position for kind, position in dropped if kind == "domain"}:
+        domain = relaxed.model.proto.variables[position].domain
+        low, high = min(domain, default=0), max(domain, default=0)
+        margin = abs(high - low) + 2  # a domain cannot be dropped, only widened
+        domain.clear()
+        domain.extend([low - margin, high + margin])
+    return _cp_sat_solutions(relaxed, known)
 
 
-def _cp_sat_solutions(
-    engine: CpSat, dropped: set[Restriction], known: Sequence[ValueReader]
-) -> Iterator[ValueReader]:
-    model, decisions = _relaxed_cp_model(engine.model, dropped), list(engine.decisions)
+def _cp_sat_solutions(engine: "CpSat", known: Sequence[ValueReader]) -> Iterator[ValueReader]:
+    from ortools.sat.python import cp_model
+
+    model, decisions = engine.model, list(engine.decisions)
+    model.clear_objective()  # type: ignore[no-untyped-call]
     to_exclude = known
     while decisions or not to_exclude:
         for value in to_exclude:
@@ -52,32 +98,10 @@ def _cp_sat_solutions(
         to_exclude = [solver.value]
 
 
-def _relaxed_cp_model(original: cp_model.CpModel, dropped: set[Restriction]) -> cp_model.CpModel:
-    model = original.clone()
-    model.clear_objective()  # type: ignore[no-untyped-call]
-    model.proto.constraints.clear()
-    for position, constraint in enumerate(original.proto.constraints):
-        # An empty constraint keeps the position, since others refer to intervals by theirs.
-        copy = model.proto.constraints.add()
-        if Restriction("constraint", position) not in dropped or constraint.has_interval():
-            copy.copy_from(constraint)
-    for kind, position in dropped:
-        if kind == "domain":
-            domain = model.proto.variables[position].domain
-            low, high = min(domain, default=0), max(domain, default=0)
-            margin = abs(high - low) + 2  # a domain cannot be dropped, only widened
-            domain.clear()
-            domain.extend([low - margin, high + margin])
-    return model
-
-
-def _sat_solutions(
-    engine: Cnf, dropped: set[Restriction], known: Sequence[ValueReader]
-) -> Iterator[ValueReader]:
+def _sat_solutions(engine: Cnf, known: Sequence[ValueReader]) -> Iterator[ValueReader]:
     with Solver(name="glucose4") as solver:
-        for position, clause in enumerate(engine.formula.clauses):
-            if Restriction("constraint", position) not in dropped:
-                solver.add_clause(list(clause))
+        for clause in engine.formula.clauses:
+            solver.add_clause(list(clause))
         to_exclude = known
         while True:
             for is_true in to_exclude:

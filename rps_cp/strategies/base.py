@@ -13,7 +13,16 @@ from rps_cp.options.labels import Option, Value
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # A change anywhere else in the package cannot change an answer or a time.
-_SOLVING_FOLDERS = ("game", "lattice", "search", "engines", "redundant", "strategies", "options")
+_SOLVING_FOLDERS = (
+    "game",
+    "lattice",
+    "search",
+    "engines",
+    "redundant",
+    "inspection",
+    "strategies",
+    "options",
+)
 
 
 class Description(NamedTuple):

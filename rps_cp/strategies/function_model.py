@@ -1,10 +1,12 @@
 """A `build` function as a strategy, and how it goes to a process that cannot import it."""
 
+import marshal
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from io import BytesIO
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -73,11 +75,16 @@ def pickle_with_code(value: object) -> bytes:
 
 
 class CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """cloudpickle alone would send only the name of a function under `functools.cache`."""
+    """cloudpickle alone would send only the name of a function under `functools.cache`.
+
+    It would also drop the names of files from code, and with them the way to a notebook's cells.
+    """
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, _CACHED_FUNCTION) and value.__module__ == "__main__":
             return _with_cache, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
         return super().reducer_override(value)
 
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from rps_cp.engines.base import PRESET, Engine, location_of, with_builtin_types
 from rps_cp.errors import MissingSolverError, StrategyError
 from rps_cp.events import Built, Event, Settings, Started
 from rps_cp.files.exports import export_ending
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
+from rps_cp.inspection.option import WITHOUT, group_options, require_groups
 from rps_cp.options.labels import (
     Value,
     defaults_of,
@@ -20,9 +22,12 @@ from rps_cp.options.labels import (
     resolve_options,
 )
 from rps_cp.options.signatures import annotation, function_options
-from rps_cp.process.clock import Deadline
+from rps_cp.process.clock import Deadline, unbilled
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
 from rps_cp.strategies.user_code import load_module
+
+if TYPE_CHECKING:
+    from rps_cp.inspection.groups import GroupedModel
 
 _TINY_INSTANCE = Instance([[1, 2], [0, 1]], 1, [2] * JUDGE_SCRIPT, [2] * JUDGE_SCRIPT)
 _SECONDS_FOR_COUNTERS = 0.1  # an engine stops this much early, to report before it is killed
@@ -70,7 +75,7 @@ class Model(Strategy):
         yield Started(declared.name if declared else "")
 
         deadline = Deadline(settings)
-        engine = self.build_engine(code, instance, _needs_every_play(settings))
+        engine = self._engine_as_labelled(code, instance, _needs_every_play(settings))
         options = self._checked_engine_options(code, type(engine), settings)
         yield Started(engine.name)
         graph_size = {} if engine.lattice is None else {"scores": len(engine.lattice)}
@@ -95,14 +100,18 @@ class Model(Strategy):
         if not engine:
             return Description("", code.summary, own_options, options=self._build_options(code))
         options = self._engine_options(code, engine)
+        shown = self._build_options(code) | options
+        if names := self.left_out(code):
+            self._refuse_unknown_groups(code, names)
+            shown[WITHOUT] = "+".join(names)
         is_available = engine.available(options)
         return Description(
             engine.name,
             code.summary,
             own_options,
-            engine.options,
+            {**engine.options, **group_options(engine)},
             engine.other_options,
-            self._build_options(code) | options,
+            shown,
             engine.lists_plays,
             engine.writes_proofs,
             version=engine.version(options) if is_available else "",
@@ -111,7 +120,7 @@ class Model(Strategy):
 
     def export(self, instance: Instance, file_name: str, comment: str) -> Export:
         code = self.load()
-        engine = self.build_engine(code, instance)
+        engine = self._engine_as_labelled(code, instance)
         self._engine_options(code, type(engine))  # only to refuse a mistyped option
         ending = export_ending(file_name, engine.endings, self.label)
         return Export(ending, engine.export(ending, comment))
@@ -133,6 +142,49 @@ class Model(Strategy):
             raise StrategyError(f"{location_of(code.build)}build returned {returned}")
         return engine
 
+    def grouped(
+        self, code: ModelCode, instance: Instance, needs_every_play: bool = False
+    ) -> "GroupedModel":
+        """Call `build` likewise, and record what each of its groups adds."""
+        from rps_cp.inspection.groups import GroupedModel
+
+        return GroupedModel(code.build, lambda: self.build_engine(code, instance, needs_every_play))
+
+    def left_out(self, code: ModelCode) -> list[str]:
+        """Return the names in the option `without`, unless `build` has that option itself."""
+        text = self.given_options.get(WITHOUT, "")
+        if not text or WITHOUT in function_options(code.build):
+            return []
+        return [name.strip() for name in text.split("+")]
+
+    def line_text(self, path: str, number: int) -> str:
+        """Return a line of the model. Only the caller's process knows those of a notebook."""
+        import linecache
+
+        linecache.checkcache(path)  # the file may have been edited since it was last read
+        is_in_file = self.source and path == self.path
+        lines = self.source.split("\n") if is_in_file else linecache.getlines(path)
+        return "".join(lines[number - 1 : number]).strip()
+
+    def _engine_as_labelled(
+        self, code: ModelCode, instance: Instance, needs_every_play: bool = False
+    ) -> Engine:
+        """Call `build`, and leave out the groups that the option `without` names."""
+        call_build = partial(self.build_engine, code, instance, needs_every_play)
+        if not (names := self.left_out(code)):
+            return call_build()
+        with unbilled():
+            from rps_cp.inspection.without import build_without
+        return build_without(code.build, call_build, names)
+
+    def _refuse_unknown_groups(self, code: ModelCode, names: list[str]) -> None:
+        try:
+            with redirect_stdout(None):
+                grouped = self.grouped(code, _TINY_INSTANCE)
+        except (Exception, SystemExit):  # if it fails on this match, a real run will refuse them
+            return
+        grouped.find(names)
+
     def _build_options(self, code: ModelCode, needs_every_play: bool = False) -> dict[str, Value]:
         """Return the keyword arguments for `build`."""
         own = function_options(code.build)
@@ -149,8 +201,10 @@ class Model(Strategy):
         """
         own, known = function_options(code.build), {**engine.passed_through(), **engine.options}
         given = {name: text for name, text in self.given_options.items() if name not in own}
+        if given.pop(WITHOUT, ""):  # the engine itself never sees this option
+            require_groups(engine)
         written = {name: format_value(value) for name, value in code.engine_defaults.items()}
-        listed = [*own, *engine.options, engine.other_options]
+        listed = [*own, *engine.options, *group_options(engine), engine.other_options]
         from_engine = defaults_of(engine.options)
         from_model = read_options(known, written, listed)
         from_label = read_options(known | own, given, listed)

@@ -5,30 +5,31 @@ line that is too tight, they are mostly winning plays. Without a line that state
 mostly not.
 """
 
-import linecache
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from types import FunctionType
+from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
 
 from rps_cp.game.instance import Instance
 from rps_cp.game.referee import replay
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.base import Strategy
-from rps_cp.strategies.function_model import FunctionModel
 from rps_cp.strategies.model import Model
 from rps_cp.stress.findings import SuspectLine
 
 if TYPE_CHECKING:  # these import the solvers, which only the worker needs
     from rps_cp.engines.cpsat import CpSat
     from rps_cp.engines.sat import Cnf
-    from rps_cp.inspection.origins import CallChain, Restriction
-    from rps_cp.inspection.relaxations import ValueReader
+    from rps_cp.inspection.relaxations import Restriction, ValueReader
 
-    RestrictionsByChain = dict[CallChain, list[Restriction]]
+CallChain = tuple[tuple[str, int], ...]
+"""The lines of the model that were running, as file and number, from the innermost outwards."""
 
+RestrictionsByChain = dict[CallChain, list["Restriction"]]
+
+_COMPREHENSIONS = ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
 _MOST_SHOWN = 3
 _FEW_SOLUTIONS, _MANY_SOLUTIONS, _MOST_KNOWN = 20, 200, 2000
 _SECONDS = 120
@@ -62,47 +63,66 @@ def find_suspects(
     """Find the lines behind a false NO on this instance or, with `all_plays`, a missed play."""
     if not isinstance(strategy, Model):
         return Blame(note=_NOT_AVAILABLE)
-    job = _search, strategy, instance, all_plays, _files_of_functions(strategy)
+    job = _search, strategy, instance, all_plays
     blame, _ = pool.last_value(*job, imports=strategy.preloads(), seconds=_SECONDS)
     if not blame:
         return Blame(note=_UNFINISHED)
-    return blame._replace(suspects=[_with_text(each, strategy) for each in blame.suspects])
+    suspects = [
+        each._replace(text=strategy.line_text(each.path, each.number)) for each in blame.suspects
+    ]
+    return blame._replace(suspects=suspects)
 
 
-def _files_of_functions(model: Model) -> dict[str, str]:
-    """A `build` function and its helpers lose the names of their files on the way to a worker."""
-    if not isinstance(model, FunctionModel):
-        return {}
-    objects = [*getattr(model.build, "__globals__", {}).values(), model.build]
-    codes = [each.__code__ for each in objects if isinstance(each, FunctionType)]
-    return {code.co_qualname.partition(".")[0]: code.co_filename for code in codes}
-
-
-def _with_text(suspect: SuspectLine, model: Model) -> SuspectLine:
-    """Only the caller's process knows the text of a notebook's cells."""
-    linecache.checkcache(suspect.path)  # the file may have been edited since an earlier test
-    is_in_file = model.source and suspect.path == model.path
-    lines = model.source.split("\n") if is_in_file else linecache.getlines(suspect.path)
-    return suspect._replace(text="".join(lines[suspect.number - 1 : suspect.number]).strip())
-
-
-def _search(
-    model: Model, instance: Instance, all_plays: bool, files: Mapping[str, str]
-) -> Iterator[Blame]:
+def _search(model: Model, instance: Instance, all_plays: bool) -> Iterator[Blame]:
     """This is a job for a worker, and so a generator. It yields one value, unless it fails."""
     from rps_cp.engines.cpsat import CpSat
     from rps_cp.engines.sat import Cnf
-    from rps_cp.inspection.origins import OriginRecorder
+    from rps_cp.inspection.origins import Recorder
+    from rps_cp.inspection.relaxations import Restriction
 
     with suppress(Exception):  # whatever the model does here, the counterexample still stands
         code = model.load()
-        recorder = OriginRecorder(model.path, code.build, files)
+        recorder = Recorder(_OwnLines(model.path, code.build))
         engine = recorder.record(lambda: model.build_engine(code, instance, all_plays))
-        if isinstance(engine, CpSat | Cnf):
-            stated = engine.model if isinstance(engine, CpSat) else engine.formula
-            yield _LineSearch(engine, instance, all_plays).blame(recorder.restrictions_of(stated))
-        else:
+        if not isinstance(engine, CpSat | Cnf):
             yield Blame(note=_NOT_AVAILABLE)
+            return
+        by_chain = {
+            chain: [Restriction("constraint", position) for position in added.constraints]
+            + [Restriction("domain", position) for position in added.integers]
+            for chain, added in recorder.added_to(engine).items()
+            if chain and (added.constraints or added.integers)
+        }
+        groups = []
+        if names := model.left_out(code):
+            groups = model.grouped(code, instance, all_plays).added_by(names)
+        left_out = [Restriction("constraint", at) for each in groups for at in each.constraints]
+        yield _LineSearch(engine, left_out, instance, all_plays).blame(by_chain)
+
+
+class _OwnLines:
+    """The viewpoint that divides a model by the chains of its own lines.
+
+    So what a library or a helper in another file adds belongs to the line that called it.
+    """
+
+    def __init__(self, path: str, build: Callable[..., object]) -> None:
+        # In a notebook each cell is a file of its own, but all cells share their globals.
+        self._path, self._globals = path, getattr(build, "__globals__", None)
+
+    def must_follow(self, frame: FrameType, running: object = None) -> bool:
+        return frame.f_code.co_filename == self._path or frame.f_globals is self._globals
+
+    def origin(self, frame: FrameType | None) -> CallChain | None:
+        chain, is_in_comprehension = [], False
+        while frame:
+            if self.must_follow(frame):
+                # A comprehension runs as a function, but the line that holds it is not its caller.
+                if not is_in_comprehension:
+                    chain.append((frame.f_code.co_filename, frame.f_lineno))
+                is_in_comprehension = frame.f_code.co_name in _COMPREHENSIONS
+            frame = frame.f_back
+        return tuple(chain) or None
 
 
 class _Sample(NamedTuple):
@@ -114,16 +134,26 @@ class _Sample(NamedTuple):
 
 
 class _LineSearch:
-    """The search on one built model. `known` are the solutions that it has as it stands."""
+    """The search on one built model. `known` are the solutions that it has as it stands.
 
-    def __init__(self, engine: "CpSat | Cnf", instance: Instance, all_plays: bool) -> None:
+    `left_out` is what the option `without` takes away.
+    """
+
+    def __init__(
+        self,
+        engine: "CpSat | Cnf",
+        left_out: "list[Restriction]",
+        instance: Instance,
+        all_plays: bool,
+    ) -> None:
         from rps_cp.inspection.relaxations import relaxed_solutions
 
-        self.engine, self.instance = engine, instance
-        self.known = list(islice(relaxed_solutions(engine, ()), _MOST_KNOWN if all_plays else 0))
+        self.engine, self.left_out, self.instance = engine, left_out, instance
+        solutions = relaxed_solutions(engine, left_out)
+        self.known = list(islice(solutions, _MOST_KNOWN if all_plays else 0))
         self.known_plays = {tuple(play) for value in self.known for play in engine.plays(value)}
 
-    def blame(self, by_chain: "RestrictionsByChain") -> Blame:
+    def blame(self, by_chain: RestrictionsByChain) -> Blame:
         """Try single lines, then whole calls, and then the same with larger samples."""
         everything = [each for added in by_chain.values() for each in added]
         constraints = [each for each in everything if each.kind == "constraint"]
@@ -137,7 +167,7 @@ class _LineSearch:
                 return Blame(note=_MISSING_VARIABLE)
         return Blame(note=_NO_SINGLE_LINE)
 
-    def _ranked(self, candidates: "RestrictionsByChain", most: int) -> list[SuspectLine]:
+    def _ranked(self, candidates: RestrictionsByChain, most: int) -> list[SuspectLine]:
         """Rank by the share of winning plays, and then put the line that states less first."""
         found = []
         for ((path, number), *callers), dropped in candidates.items():
@@ -155,7 +185,8 @@ class _LineSearch:
 
         verdicts, is_complete = [], False
         with suppress(TimeoutError):
-            for value in islice(relaxed_solutions(self.engine, dropped, self.known), most):
+            solutions = relaxed_solutions(self.engine, [*self.left_out, *dropped], self.known)
+            for value in islice(solutions, most):
                 verdicts.append(self._gives_missing_play(value))
             is_complete = len(verdicts) < most
         return _Sample(len(verdicts), sum(verdicts), is_complete)
@@ -169,7 +200,7 @@ class _LineSearch:
             return False
 
 
-def _single_lines(by_chain: "RestrictionsByChain") -> "RestrictionsByChain":
+def _single_lines(by_chain: RestrictionsByChain) -> RestrictionsByChain:
     """Return each line once for each chain of callers and, if it has several, for all at once."""
     by_line: RestrictionsByChain = defaultdict(list)
     for chain, added in by_chain.items():
@@ -178,7 +209,7 @@ def _single_lines(by_chain: "RestrictionsByChain") -> "RestrictionsByChain":
     return by_chain | shared
 
 
-def _whole_calls(by_chain: "RestrictionsByChain") -> "RestrictionsByChain":
+def _whole_calls(by_chain: RestrictionsByChain) -> RestrictionsByChain:
     """Return each line that calls a function of the model, with that call's constraints."""
     by_call: RestrictionsByChain = defaultdict(list)
     for chain, added in by_chain.items():
