@@ -24,6 +24,7 @@ _NAMES_BY_MODULE = {
     "rps_cp.game.referee": ["Replay", "replay"],
     "rps_cp.lab.api": ["benchmark", "read_results"],
     "rps_cp.lab.families.catalogue": ["generate"],
+    "rps_cp.lab.profile": ["profile"],
     "rps_cp.proofs.api": ["Verification", "check_reason", "verify"],
     "rps_cp.result": ["Cause", "Result", "Verdict"],
     "rps_cp.stress.api": ["stress_test"],
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from rps_cp.game.referee import Replay, replay
     from rps_cp.lab.api import benchmark, read_results
     from rps_cp.lab.families.catalogue import generate
+    from rps_cp.lab.profile import profile
     from rps_cp.proofs.api import Verification, check_reason, verify
     from rps_cp.result import Cause, Result, Verdict
     from rps_cp.stress.api import stress_test
@@ -79,6 +81,7 @@ __all__ = [
     "format_instance",
     "generate",
     "parse_instance",
+    "profile",
     "read_instance",
     "read_results",
     "replay",

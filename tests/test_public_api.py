@@ -16,7 +16,7 @@ RELEASED = {
     "": "Cause CrossCheck InputError Instance Replay Result Verdict Verification all_plays "
     "answer_rounds benchmark check_reason cross_check find_reason format_instance generate "
     "parse_instance read_instance read_results replay round_winner solve verify "
-    "ShortestPlay shortest_play stress_test",
+    "ShortestPlay shortest_play stress_test profile",
     ".engines.base": "Built Counters DropsPlays Engine Exhausted Found Option refuse_above "
     "Engine.solve Engine.size Engine.export Engine.available Engine.how_to_get Engine.version",
     ".engines.cpsat": "CpSat",

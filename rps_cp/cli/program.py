@@ -34,6 +34,7 @@ COMMANDS = {
     "gen": "write instances of a built-in family, or of your own",
     "bench": "run strategies on many instances, into a results file",
     "report": "rank and plot the results of bench",
+    "profile": "show where a model's size goes, and which constraints help",
     "export": "write a model for an outside solver",
 }
 _EPILOGUE = """

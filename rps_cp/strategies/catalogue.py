@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
+from typing import TypeVar
 
 from rps_cp.arguments import wrong_type
 from rps_cp.errors import InputError, StrategyError
@@ -29,6 +30,7 @@ SEARCHES = {"dfs": "rps_cp.search.dfs", "matching": "rps_cp.search.matching.stag
 
 StrategyArgument = str | os.PathLike[str] | Callable[..., object]
 """A strategy in the Python API: a label, the path of a file, or a model's `build` function."""
+AnyStrategy = TypeVar("AnyStrategy", bound=Strategy)
 _ENGINE_OF_SEARCHES = "Python"
 
 
@@ -81,13 +83,19 @@ def strategy_from_argument(
         raise wrong_type("the strategy", "a name, a path or a build function", strategy)
     if not isinstance(options, Mapping | None):
         raise wrong_type("the options", "a dict", options)
-    if options:
-        if found.is_program:
-            raise InputError("a program takes no options; put its arguments after its name")
-        texts = {str(name): _option_text(name, value) for name, value in options.items()}
-        found.given_options = {**found.given_options, **texts}
-        found.label = join_label(split_label(found.label)[0], found.given_options)
-    return found
+    return with_options(found, options) if options else found
+
+
+def with_options(strategy: AnyStrategy, options: Mapping[str, Value]) -> AnyStrategy:
+    """Return a copy of the strategy in which these options override those in its label."""
+    if strategy.is_program:
+        raise InputError("a program takes no options; put its arguments after its name")
+    texts = {str(name): _option_text(name, value) for name, value in options.items()}
+    changed = object.__new__(type(strategy))  # `copy` would pickle a model that is a function
+    vars(changed).update(vars(strategy))
+    changed.given_options = {**strategy.given_options, **texts}
+    changed.label = join_label(split_label(strategy.label)[0], changed.given_options)
+    return changed
 
 
 def _strategy_in_file(label: str, path: str, options: str) -> Strategy:
