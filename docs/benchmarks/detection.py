@@ -56,7 +56,7 @@ def compiled(source: Path, folder: str) -> str:
 def default_run(binary: str, slips: tuple[str, ...], seed: int) -> Findings:
     subject = ProgramSubject(Program(" ".join(slips), [binary, *slips]), MATCH)
     with WorkerPool() as pool:
-        *_, findings, _ = pool.run(run_tests, subject, (), DEFAULT_RUNS, seed, in_place=True)
+        *_, findings, _ = pool.run(run_tests, subject, (), None, seed, in_place=True)
     assert isinstance(findings, Findings)
     return findings
 

@@ -20,14 +20,14 @@ from rps_cp.stress.models.subject import ModelSubject
 from rps_cp.stress.problems import MATCH, ROUNDS, Input
 from rps_cp.stress.programs.subject import ProgramSubject
 from rps_cp.stress.subjects import Subject
-from rps_cp.stress.testing import DEFAULT_RUNS, run_tests
+from rps_cp.stress.testing import run_tests
 
 
 def stress_test(
     strategy: StrategyArgument | Strategy,
     tests: Iterable[Input | tuple[str, Input]] = (),
     *,
-    runs: int = DEFAULT_RUNS,
+    runs: int | None = None,
     seed: int | None = None,
     time_limit: float | None = None,
     rounds: bool = False,
@@ -39,8 +39,9 @@ def stress_test(
     Args:
         strategy: As for `solve`: a name, the path of a model or a solution, or a `build` function.
         tests: Your own inputs, which go first. Each is an `Instance`, or a name and an `Instance`.
-        runs: How many inputs to generate. With 0 only `tests` run, and nothing is shrunk.
-        seed: The seed of an earlier test to repeat, or None for a new one.
+        runs: How many inputs to generate. With 0 only `tests` run, and nothing is shrunk. With
+            None, as many of 500 run as fit into about a minute, and `left_out` counts the rest.
+        seed: The seed of an earlier test, to make the same inputs, or None for a new one.
         time_limit: The CPU seconds for one run, or None for the judge's limit.
         rounds: Whether it is a solution to the rounds problem. Each input is then a list of
             pairs, such as `[("Rock", "Paper")]`.
@@ -53,7 +54,8 @@ def stress_test(
         none. Its `counterexamples` has one entry for each kind, with that `kind`, the shrunk
         `instance`, and the `suspects`, which are lines with a `path`, a `number` and a `text`.
         `tried` says how many inputs were judged, and `largest_k` how far a model got. If no
-        mistake is named, `patterns` says what the failing inputs share, with the counts.
+        mistake is named, `patterns` says what the failing inputs share, with the counts. `causes`
+        has all that is known of the cause, in sentences.
 
     Raises:
         MissingSolverError: The strategy's solver is not installed.
@@ -66,7 +68,7 @@ def stress_test(
         >>> findings.right, findings.tried, findings.counterexamples
         (3, 3, ())
     """
-    if (runs := require_int(runs, "the number of runs")) < 0:
+    if runs is not None and (runs := require_int(runs, "the number of runs")) < 0:
         raise InputError(f"the number of runs must be 0 or more, not {runs}")
     seed = randrange(10**6) if seed is None else require_int(seed, "the seed")
     seconds = require_time_limit(time_limit)
@@ -76,7 +78,7 @@ def stress_test(
     if not isinstance(strategy, Strategy):
         strategy = strategy_from_argument(strategy, options)
     own = _named_tests(tests, strategy, rounds)
-    if not runs and not own:
+    if runs == 0 and not own:
         raise InputError("with 0 runs only your own tests run, so give some")
 
     findings = None
@@ -95,11 +97,11 @@ def stress_test(
     return findings
 
 
-def refuse_beyond_judge(strategy: Strategy, name: str, instance: Instance) -> None:
+def refuse_beyond_judge(strategy: Strategy, name: str, given: Input) -> None:
     """Raise an InputError if this is a contestant's program, and the judge could not give this."""
-    beyond = next(beyond_judge(instance.matrix, instance.wins_needed), None)
-    if beyond and isinstance(strategy, Program) and not strategy.any_size:
-        raise InputError(f"{name}: {beyond}; a solution only gets what the judge could give")
+    if isinstance(given, Instance) and isinstance(strategy, Program) and not strategy.any_size:
+        for beyond in beyond_judge(given.matrix, given.wins_needed):
+            raise InputError(f"{name}: {beyond}; a solution only gets what the judge could give")
 
 
 def _subject(strategy: Strategy, rounds: bool, seconds: float | None, pool: WorkerPool) -> Subject:

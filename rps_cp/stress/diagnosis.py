@@ -14,7 +14,6 @@ _SIZES = range(2, 8)  # small enough for a solution that tries every permutation
 _QUIET_TRIES = 600  # candidates that agree on so many inputs in a row count as alike
 _WITNESS_TRIES, _WITNESSES, _FEWEST_WITNESSES = 3000, 20, 8
 _BOUNDARIES = 25
-_MOST_UNANSWERED = 60
 
 
 class Diagnosis(NamedTuple):
@@ -57,7 +56,7 @@ class _Elimination:
         random: StableRandom,
     ) -> None:
         self._ask, self._dice, self._asked = ask, random, set(answers)
-        self.fresh = self._unanswered = 0
+        self.fresh = 0
         known = [pair for pair in answers.items() if pair[0].hand_count <= MOST_HANDS]
         known.sort(key=lambda pair: can_win(pair[0]) == pair[1])  # wrong answers refute soonest
         self.candidates = [
@@ -110,11 +109,10 @@ class _Elimination:
 
     def _is_answered(self, instance: Instance) -> bool:
         """Ask a fresh input, and strike off the candidates that predict another answer."""
-        if instance in self._asked or self._unanswered == _MOST_UNANSWERED:
+        if instance in self._asked:
             return False
         self._asked.add(instance)
         if (answer := self._ask(instance)) is None:
-            self._unanswered += 1
             return False
         self.candidates = [
             each for each in self.candidates if can_win(instance, each.rules) == answer

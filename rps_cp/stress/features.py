@@ -18,10 +18,10 @@ class Feature(NamedTuple):
     """Something that an input has or lacks.
 
     Attributes:
-        words: The end of a sentence such as "It crashes only ...".
+        words: The end of a sentence such as "All 9 times that it crashed were ...".
         holds: Whether an input has the feature.
         wrong_line: If given, a failing run must also be wrong on this line alone, counted from 1.
-        mistake: If the feature is the true answer, what a wrong answer then does. About half of
+        mistake: If the feature is the true answer, what a wrong answer then is. About half of
             all inputs have such a feature, so it need not be rare to be worth a statement.
     """
 
@@ -101,8 +101,8 @@ def _has_round_after(rounds: Rounds, winner: str) -> bool:
 
 # Of two features that fit equally well, the earlier one is stated.
 MATCH_FEATURES = (
-    Feature("when the true answer is 0", lambda m: not _is_yes(m), mistake="says 1 for 0"),
-    Feature("when the true answer is 1", _is_yes, mistake="says 0 for 1"),
+    Feature("when the true answer is 0", lambda m: not _is_yes(m), mistake="1 for 0"),
+    Feature("when the true answer is 1", _is_yes, mistake="0 for 1"),
     Feature("when K=N", lambda m: m.wins_needed == m.hand_count),
     Feature("when K>N", lambda m: m.wins_needed > m.hand_count),
     Feature("when Jiwoo could get K wins, but a rival reaches K first", _is_too_late),

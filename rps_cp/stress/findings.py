@@ -36,7 +36,6 @@ class Trial(NamedTuple):
     faults: Mapping[Fault, str] = {}
     errors: str = ""  # what a program wrote as it crashed
     why_declined: str = ""
-    longer_limit: float | None = None  # the seconds that it was allowed, if more than usual
 
     @property
     def is_declined(self) -> bool:
@@ -99,12 +98,12 @@ class Pattern(NamedTuple):
 
     Attributes:
         kind: The kind of fault.
-        feature: The end of a sentence such as "It crashes only ...", for example "when K=4".
+        feature: What they share, for example "when K=4".
         failing: How many inputs showed the fault. All of them have the feature.
         passing: How many ordinary inputs were answered without the fault.
         passing_with: How many of those have the feature.
         fresh_failing: How many of the failing inputs were made after the feature was chosen.
-        fresh_without: How many inputs without the feature were made to refute it. All passed.
+        fresh_without: How many fresh inputs without the feature were answered. None had the fault.
     """
 
     kind: Fault
@@ -122,28 +121,21 @@ class Findings(NamedTuple):
     Attributes:
         faults: For each kind of fault, the number of inputs that showed it. It is empty on a pass.
         limits: The seconds and megabytes that a run was allowed.
-        seed: The seed that repeats this test.
+        seed: The seed that makes the same inputs again.
         counterexamples: One for each kind of fault, with `kind`, `instance` and `suspects`.
         tried: The number of inputs that count for the verdict.
         right: How many of those were answered correctly.
         skipped: The inputs that were declined as too large, or were like others that timed out.
+        left_out: The inputs that did not fit into the default time.
         largest_k: For a model, the largest K that it answered, for each source of inputs.
         slowest: The CPU seconds of the slowest run, and its input.
         peak_mb: The peak memory.
-        always: What it printed whenever it answered, if that never changed.
-        hints: Sentences on the cause of the faults.
+        hints: Sentences on an output that did not depend on the input.
         diagnosis: After a wrong answer to a match, the misreadings that explain it.
-        failed_pairs: For the rounds problem, the pairs that fail when each is played alone.
-        pairs_by_fault: Those pairs, for each kind of fault. It is None if they were not played.
         patterns: For faults that nothing else explains, what the failing inputs share. Each has
             a `kind`, a `feature` in words, and the counts that bear it out.
-        all_runs: The number of runs, with those that shrink and diagnose.
-        unanswered: How many of those gave no answer, for each kind of fault.
-        skipped_tests: The names of your own tests that a model declined, which were not judged.
-        limits_source: For a program, whose limits it was held to, in words.
-        standard: The standard as which a C or C++ source was compiled, such as "C++17".
-        sanitized: For C or C++ that passed, how many of the largest and longest inputs ran to their
-            end under the sanitizers, and how many there are.
+        causes: Sentences on what all the runs together show about the cause.
+        notes: The further lines of the verdict, each under its heading.
     """
 
     faults: Counter[Fault]
@@ -153,21 +145,15 @@ class Findings(NamedTuple):
     tried: int = 0
     right: int = 0
     skipped: int = 0
+    left_out: int = 0
     largest_k: Mapping[str, int] = {}
     slowest: tuple[float, str] = (0, "")
     peak_mb: float = 0
-    always: str = ""
     hints: Sequence[str] = ()
     diagnosis: Diagnosis | None = None
-    failed_pairs: Sequence[tuple[str, str]] = ()
-    pairs_by_fault: Mapping[Fault, Sequence[tuple[str, str]]] | None = None
     patterns: Sequence[Pattern] = ()
-    all_runs: int = 0
-    unanswered: Mapping[Fault, int] = {}
-    skipped_tests: Sequence[str] = ()
-    limits_source: str = ""
-    standard: str = ""
-    sanitized: tuple[int, int] | None = None
+    causes: Sequence[str] = ()
+    notes: Mapping[str, str] = {}
 
 
 class SeedChosen(NamedTuple):
@@ -189,5 +175,5 @@ class OwnTest(NamedTuple):
     trial: Trial
 
 
-StressProgress = SeedChosen | InputsMade | OwnTest | Counterexample
-"""What is reported while the testing goes on."""
+StressProgress = SeedChosen | InputsMade | OwnTest | Counterexample | str
+"""What is reported while the testing goes on. A text says that the input made no difference."""

@@ -1,7 +1,7 @@
 """Inputs aimed at where solutions go wrong, each made only when it is wanted."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import combinations, cycle
+from itertools import combinations, cycle, product
 
 from rps_cp.game.instance import (
     DRAW,
@@ -45,11 +45,11 @@ def aimed_inputs(
 
 
 def extreme_matches(random: StableRandom) -> Iterator[Instance]:
-    """Yield the largest and the longest matches that the judge could give, the quicker ones first.
+    """Yield the judge's smallest, largest and longest matches, the quicker ones first.
 
-    These reach the last hand, the last game and the deepest call that any input can reach.
+    They overflow an array that is sized by N or K, and reach the last hand and the last game.
     """
-    for size, wins_needed in (1, 1), (1, JUDGE_WINS), (JUDGE_HANDS, 1), (JUDGE_WINS, JUDGE_WINS):
+    for size, wins_needed in *product((1, 2, 3, JUDGE_WINS), (1, 2, JUDGE_WINS)), (JUDGE_HANDS, 1):
         yield Instance(*random_parts(random, size, wins_needed))
     for _ in range(2):
         for wins_needed in JUDGE_WINS - 1, JUDGE_WINS:
@@ -59,6 +59,11 @@ def extreme_matches(random: StableRandom) -> Iterator[Instance]:
     # Both rivals show the highest hand at every place.
     matrix = random_parts(random, JUDGE_HANDS)[0]
     yield Instance(matrix, JUDGE_WINS, *[[JUDGE_HANDS] * JUDGE_SCRIPT] * 2)
+
+
+def is_largest_match(match: Instance) -> bool:
+    """Return whether no match of the judge's has more hands or needs more wins."""
+    return match.hand_count >= JUDGE_HANDS and match.wins_needed >= JUDGE_WINS
 
 
 def _batch(random: StableRandom, total: int, aims: Sequence[Aim]) -> Iterator[Instance]:

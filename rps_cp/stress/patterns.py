@@ -1,44 +1,37 @@
 """Find the features that all failing inputs share, and try to refute each on fresh inputs."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice, takewhile
 
+from rps_cp.game.instance import Instance
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.stress.features import Feature
 from rps_cp.stress.findings import Fault, Pattern, Trial
 from rps_cp.stress.problems import Input, Problem
+from rps_cp.stress.simulator import MOST_HANDS
 from rps_cp.stress.subjects import Ask
 
-_SURVEYED = 100  # further ordinary inputs, which show how common a feature is
+_SURVEYED = 200  # ordinary inputs, which show how common a feature is
 _MOST_PATTERNS, _MOST_TESTS = 3, 12
 _MOST_LEFT = 2 / 3  # a further statement must leave at most this share of the passing inputs
 _WITH_FEATURE, _FEWEST_FRESH_FAILURES = 40, 5
-_NEAR_WITHOUT, _ORDINARY_WITHOUT, _FEWEST_WITHOUT = 150, 50, 40
-_WIDER_SEARCH = 200  # further inputs, of each of two kinds, for a statement on the true answer
-_NEIGHBOURS_MADE, _MADE_FOR_EACH_WANTED = 1500, 3
+_WITHOUT_FEATURE, _FEWEST_WITHOUT, _NEIGHBOURS_MADE = 150, 40, 1500
 
 
 def find_patterns(
-    kind: Fault,
-    problem: Problem,
-    trials: Sequence[Trial],
-    ordinary: Sequence[Trial],
-    ask: Ask,
-    random: StableRandom,
+    kind: Fault, problem: Problem, trials: Mapping[Input, Trial], ask: Ask, random: StableRandom
 ) -> list[Pattern]:
     """Return up to three tested statements on when a fault of this kind occurs.
 
-    `trials` are all runs so far, and `ordinary` are those that counted for the verdict. Only those
-    tell how common a feature is, because the others were chosen for being small or nearly failing.
+    `trials` are all runs so far. They do not tell how common a feature is, because many were chosen
+    for being small or nearly failing, so fresh ordinary inputs are surveyed for that.
     """
-    if not all(problem.has_features(trial.given) for trial in trials if kind in trial.faults):
-        return []
-    if not any(trial.answer for trial in trials):
+    if not any(trial.answer for trial in trials.values()):
         return []  # there is no passing input to compare with
     search = _PatternSearch(kind, problem, ask, random)
-    for trial in trials:
+    for trial in trials.values():
         search.note(trial)
-    search.survey(ordinary)
+    search.survey()
     tested: dict[Feature, tuple[int, int]] = {}
     for _ in range(_MOST_TESTS):
         untested = [feature for feature in search.best() if feature not in tested]
@@ -56,7 +49,7 @@ def unrefuted(
     for pattern in patterns:
         (feature,) = (each for each in problem.features if each.words == pattern.feature)
         failing = [trial for trial in trials if pattern.kind in trial.faults]
-        if all(problem.has_features(each.given) and _fits(feature, each) for each in failing):
+        if all(_fits(feature, each) for each in failing):
             yield pattern._replace(failing=max(pattern.failing, len(failing)))
 
 
@@ -72,10 +65,7 @@ class _PatternSearch:
         self.candidates = list(problem.features)
         self._seen: set[Input] = set()
         self._failing: list[Input] = []
-        self._passing: list[Input] = []
-        self._surveyed: list[
-            set[Feature]
-        ] = []  # the candidates that each ordinary passing input has
+        self._surveyed: list[set[Feature]] = []  # the candidates of each ordinary passing input
 
     def note(self, trial: Trial) -> None:
         """Strike off the candidates that this run refutes."""
@@ -83,15 +73,12 @@ class _PatternSearch:
         if self._kind in trial.faults:
             self._failing.append(trial.given)
             self.candidates = [each for each in self.candidates if _fits(each, trial)]
-        elif trial.answer and self._problem.has_features(trial.given):
-            self._passing.append(trial.given)
 
-    def survey(self, ordinary: Sequence[Trial]) -> None:
+    def survey(self) -> None:
         """Find out how many ordinary passing inputs have each candidate."""
-        more = self._run(self._problem.inputs(self._random, _SURVEYED))
-        for trial in (*ordinary, *more) if self.candidates else ():
-            if self._passes(trial) and self._problem.has_features(trial.given):
-                self._surveyed.append({each for each in self.candidates if each.holds(trial.given)})
+        inputs = self._problem.inputs(self._random, _SURVEYED) if self.candidates else ()
+        for trial in filter(self._passes, self._run(inputs)):
+            self._surveyed.append({each for each in self.candidates if each.holds(trial.given)})
 
     def best(self) -> list[Feature]:
         """Return the true answer, if that is shared, and the features that narrow it down most."""
@@ -114,33 +101,15 @@ class _PatternSearch:
         The feature is struck off if one fails without it, or if there is too little evidence. The
         inputs that have it go first, so that the failing ones among them give more neighbours.
         """
-
-        def run(inputs: Iterable[Input], has_feature: bool, most: int) -> list[Trial]:
-            wanted = (given for given in inputs if feature.holds(given) == has_feature)
-            trials = []
-            for trial in islice(self._run(wanted), most if feature in self.candidates else 0):
-                trials.append(trial)
-                if feature not in self.candidates:
-                    break
-            return trials
-
-        having = run(self._neighbours(self._failing), True, _WITH_FEATURE)
-        lacking = run(self._neighbours(self._failing), False, _NEAR_WITHOUT)
-        most = _WIDER_SEARCH if feature.mistake else _ORDINARY_WITHOUT
-        lacking += run(self._ordinary_in_any_order(most * _MADE_FOR_EACH_WANTED), False, most)
-        if feature.mistake:
-            # A solution that says 1 for 0 may also say 0 for 1. That is likeliest near the inputs
-            # on which it rightly says 0, and not near those on which it is known to fail.
-            rightly_answered = list(filter(feature.holds, self._passing))
-            lacking += run(self._neighbours(rightly_answered), False, _WIDER_SEARCH)
+        having = self._near_failures(feature, True, _WITH_FEATURE)
+        lacking = self._near_failures(feature, False, _WITHOUT_FEATURE)
         failed = sum(self._kind in trial.faults for trial in having)
-        passed = sum(map(self._passes, lacking))
-        if feature not in self.candidates:
-            return None
-        if failed < _FEWEST_FRESH_FAILURES or passed < _FEWEST_WITHOUT:
-            self.candidates.remove(feature)
-            return None
-        return failed, passed
+        passed = sum(map(self._passes, lacking)) + len(self._surveyed) - self._passing_with(feature)
+        has_evidence = failed >= _FEWEST_FRESH_FAILURES and passed >= _FEWEST_WITHOUT
+        if has_evidence and feature in self.candidates:
+            return failed, passed
+        self.candidates = [each for each in self.candidates if each is not feature]
+        return None
 
     def pattern(self, feature: Feature, fresh_failing: int, fresh_without: int) -> Pattern:
         return Pattern(
@@ -169,17 +138,19 @@ class _PatternSearch:
                 self.note(trial)
                 yield trial
 
-    def _neighbours(self, inputs: Sequence[Input]) -> Iterator[Input]:
-        for _ in range(_NEIGHBOURS_MADE if inputs else 0):
-            yield self._problem.nearby(self._random, inputs[self._random.pick(range(len(inputs)))])
-
-    def _ordinary_in_any_order(self, total: int) -> Iterator[Input]:
-        """They are made from small to large, and the first few should be of all sizes."""
-        inputs = self._problem.inputs(self._random, total)
-        yield from sorted(inputs, key=lambda _: self._random.fraction())
+    def _near_failures(self, feature: Feature, has_feature: bool, most: int) -> list[Trial]:
+        """Run neighbours of the failing inputs, for as long as the feature is a candidate."""
+        random, failing = self._random, self._failing
+        tries = takewhile(lambda _: feature in self.candidates, range(_NEIGHBOURS_MADE))
+        chosen = (failing[random.pick(range(len(failing)))] for _ in tries)
+        nearby = (self._problem.nearby(random, given) for given in chosen)
+        wanted = (given for given in nearby if feature.holds(given) == has_feature)
+        return list(islice(self._run(wanted), most if failing else 0))
 
 
 def _fits(feature: Feature, failing: Trial) -> bool:
+    if isinstance(failing.given, Instance) and failing.given.hand_count > MOST_HANDS:
+        return False  # the simulator cannot work out its features
     if feature.wrong_line:
         lines = enumerate(zip(failing.answer or (), failing.expected, strict=False), 1)
         if [number for number, (got, true) in lines if got != true] != [feature.wrong_line]:

@@ -24,11 +24,8 @@ FAULT_OF = {
 }
 
 
-Run = Callable[[Input], Trial]
-"""Does a run that does not count for the verdict."""
-
 Ask = Callable[[Input], Trial | None]
-"""Is like `Run`, but returns None if the run would take too long."""
+"""Does a run that does not count for the verdict, or returns None if it would take too long."""
 
 
 class InputGroup(NamedTuple):
@@ -42,7 +39,7 @@ def too_slow(trial: Trial, limits: CommandLimits) -> str:
     """Return the words for a run that passed its time limit."""
     if trial.cpu_seconds > limits.seconds:
         return f"no answer within {limits.seconds:g} s of CPU time"
-    return f"no answer: it sleeps or waits, after {trial.cpu_seconds:.2f} s of CPU time"
+    return f"no answer in time, after only {trial.cpu_seconds:.2f} s of CPU time: it may be waiting"
 
 
 class Subject(ABC):
@@ -50,14 +47,11 @@ class Subject(ABC):
 
     problem: Problem = MATCH
     limits: CommandLimits
+    has_read = True  # whether it may have read an input
 
     @abstractmethod
-    def try_on(self, given: Input) -> Trial:
-        """Run on one input, and say what is wrong with the run."""
-
-    def try_on_own(self, given: Input) -> Trial:
-        """Run on one of the user's own tests."""
-        return self.try_on(given)
+    def try_on(self, given: Input, is_own: bool = False) -> Trial:
+        """Run on one input, which may be the user's own, and say what is wrong with the run."""
 
     def inputs(self, random: StableRandom, total: int) -> Iterator[Input]:
         """Generate the inputs to test it on."""
@@ -80,14 +74,16 @@ class Subject(ABC):
         """Add to a shrunk counterexample where in the source it goes wrong."""
         return found
 
-    def hidden_fault(self, random: StableRandom) -> Counterexample | None:
+    def on_unchanging_output(self, only_answer: str) -> list[str]:
+        """Return hints if the input made no difference. `only_answer` is a sentence, or ""."""
+        return [only_answer] if only_answer else []
+
+    def hidden_fault(
+        self, own: Sequence[Input], runs: int | None, random: StableRandom
+    ) -> Counterexample | None:
         """Look for a fault that no answer shows. It has passed every input."""
         return None
 
     def with_measures(self, findings: Findings, costliest: Sequence[Trial]) -> Findings:
         """Complete the figures of the verdict, given the runs that took most time and memory."""
-        return findings
-
-    def with_causes(self, findings: Findings, has_answered: bool, run: Run) -> Findings:
-        """Add to the findings what all the runs together show about the cause."""
         return findings

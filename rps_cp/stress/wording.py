@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from itertools import count
-from textwrap import indent
 
 from rps_cp.errors import InputError
 from rps_cp.files.writing import INSTANCE, Output, check_folder, make_folder
@@ -12,9 +11,11 @@ from rps_cp.game.judge import beyond_judge, has_judge_size
 from rps_cp.messages import plural, printable
 from rps_cp.stress.findings import Counterexample, Fault, Findings, SuspectLine, Trial
 from rps_cp.stress.problems import MATCH, Problem
+from rps_cp.stress.testing import DEFAULT_RUNS
 
+_SHOWN_AT_EACH_END = 6
 _ADVICE = {
-    Fault.SLOW: "That is slow, not wrong. --time-limit sets another limit.",
+    Fault.SLOW: "That counts as slow, not as wrong. --time-limit sets another limit.",
     Fault.EXTRA_OUTPUT: "The judge rejects that: send debugging lines to standard error. "
     "From here on, only the answer at the end is judged.",
     Fault.TOO_MANY_ANSWERS: "Each of these lines is an answer, so none is taken for debugging "
@@ -23,29 +24,24 @@ _ADVICE = {
 
 
 def save_and_describe(
-    failure: Counterexample, problem: Problem, folder: str, force: bool = False
+    failure: Counterexample, problem: Problem, folder: str | None, force: bool = False
 ) -> str:
-    """Write NAME.in and NAME.out, and return expected against got, with the replay or reason."""
+    """Write NAME.in and NAME.out, and return expected against got, with the replay or reason.
+
+    Without a `folder`, nothing is written.
+    """
     fault, trial = failure.kind, failure.trial
     text, answer = problem.text(trial.given), "".join(f"{line}\n" for line in trial.expected)
+    stem, files = fault.replace(" ", "-"), {".in": text, ".out": answer}
     try:
-        where = _save(folder, fault.replace(" ", "-"), {".in": text, ".out": answer}, force)
+        where = "this test of yours" if folder is None else _save(folder, stem, files, force)
+        shown = _abridged(text.splitlines())
     except InputError as error:
-        where = f"this input, which is not saved ({error})"
-    lines = [f"{fault.capitalize()} on {printable(where)}:", indent(text, "  ")]
-    lines += [
-        f"expected: {' '.join(trial.expected)}",
-        f"got:      {printable(trial.faults[fault])}",
-    ]
-    lines += filter(
-        None,
-        [
-            _wrong_rounds(fault, trial),
-            _ADVICE.get(fault),
-            *_suspects(failure.suspects),
-            *failure.hints,
-        ],
-    )
+        where, shown = f"this input, which is not saved ({error})", text.splitlines()
+    lines = [f"{fault.capitalize()} on {printable(where)}:", *(f"  {line}" for line in shown), ""]
+    lines += [f"expected: {_answer(trial.expected)}", f"got:      {printable(_got(fault, trial))}"]
+    lines += filter(None, [_wrong_rounds(fault, trial), _ADVICE.get(fault)])
+    lines += [*_suspects(failure.suspects), *failure.hints]
     if isinstance(instance := trial.given, Instance):
         if beyond := next(beyond_judge(instance.matrix, instance.wins_needed), None):
             lines.append(f"This input goes beyond the judge's: {beyond}.")
@@ -56,8 +52,8 @@ def save_and_describe(
 
 def describe_own_test(name: str, trial: Trial) -> str:
     """Return one line on a test of the user's own."""
-    details = {Fault.WRONG_ANSWER: f"expected {' '.join(trial.expected)}, got "}
-    faults = [f"{fault} ({details.get(fault, '')}{got})" for fault, got in trial.faults.items()]
+    details = {Fault.WRONG_ANSWER: f"expected {_answer(trial.expected)}, got "}
+    faults = [f"{fault} ({details.get(fault, '')}{_got(fault, trial)})" for fault in trial.faults]
     verdict = ", ".join(faults) or "right"
     if trial.is_declined:
         return printable(f"{name}: skipped, and not judged: {trial.why_declined}")
@@ -67,36 +63,43 @@ def describe_own_test(name: str, trial: Trial) -> str:
 def describe_verdict(findings: Findings, problem: Problem = MATCH) -> str:
     """Sum up as a judge would."""
     faults = [f"{fault} ({findings.faults[fault]})" for fault in Fault if fault in findings.faults]
-    skipped = f"; skipped {findings.skipped} as too slow or too large" * bool(findings.skipped)
+    skipped = f"; skipped {findings.skipped} as too large, or like those that hit a limit" * bool(
+        findings.skipped
+    )
     limits, (seconds, where) = findings.limits, findings.slowest
     peak = f"{findings.peak_mb:.1f} MB at the peak" if findings.peak_mb else "not measured"
     allowed = f"{problem.limits.megabytes:g} MB"
     if limits.megabytes != problem.limits.megabytes:
         allowed += f" ({limits.megabytes:g} MB for this language)"
-    passed = f"passed. No wrong answer on {findings.tried} input{'s' * (findings.tried != 1)}"
+    passed = f"passed. No wrong answer on {plural(findings.tried, 'input')}"
     notes = {
-        "skipped": ", ".join(findings.skipped_tests)
-        + " (not judged)" * bool(findings.skipped_tests),
-        "limits": findings.limits_source,
-        "built": findings.standard and f"as {findings.standard}",
-        "checked": _sanitized(*findings.sanitized) if findings.sanitized else "",
+        "right": f"{findings.right} of {findings.tried}{skipped}",
+        "not run": f"{findings.left_out} of the {DEFAULT_RUNS} inputs, to save time; "
+        f"--seed {findings.seed} --runs {DEFAULT_RUNS} runs them all"
+        if findings.left_out
+        else "",
+        "tested": _sizes_tested(findings.largest_k),
+        "slowest": f"{seconds:.3f} s of CPU time, against {limits.seconds:g} s, on {where}",
+        "memory": f"{peak}, against {allowed}",
+        **findings.notes,
     }
-    return (
-        f"Verdict: {', '.join(faults) or passed}.\n"
-        f"  right:   {findings.right} of {findings.tried}{skipped}\n"
-        f"{_sizes_tested(findings.largest_k)}"
-        f"  slowest: {seconds:.3f} s of CPU time, against {limits.seconds:g} s, "
-        f"on {printable(where)}\n"
-        f"  memory:  {peak}, against {allowed}"
-    ) + "".join(f"\n  {name + ':':9}{printable(note)}" for name, note in notes.items() if note)
+    lines = [f"  {name + ':':9}{printable(note)}" for name, note in notes.items() if note]
+    return "\n".join([f"Verdict: {', '.join(faults) or passed}.", *lines])
 
 
-def _sanitized(clean: int, total: int) -> str:
-    if not clean:
-        return "not for undefined behaviour, as no run under the sanitizers came to its end"
-    inputs = f"the {total}" if clean == total else f"{clean} of the {total}"
-    rest = "; the others did not finish" * (clean < total)
-    return f"the sanitizers found nothing on {inputs} largest and longest inputs{rest}"
+def _abridged(items: Sequence[str]) -> Sequence[str]:
+    """Return the first and the last of many lines or words."""
+    if (hidden := len(items) - 2 * _SHOWN_AT_EACH_END) < 2:
+        return items
+    return [*items[:_SHOWN_AT_EACH_END], f"... {hidden} more ...", *items[-_SHOWN_AT_EACH_END:]]
+
+
+def _answer(words: Sequence[str]) -> str:
+    return " ".join(_abridged(words))
+
+
+def _got(fault: Fault, trial: Trial) -> str:
+    return _answer(trial.answer or ()) if fault is Fault.WRONG_ANSWER else trial.faults[fault]
 
 
 def _wrong_rounds(fault: Fault, trial: Trial) -> str:
@@ -110,10 +113,9 @@ def _wrong_rounds(fault: Fault, trial: Trial) -> str:
 
 def _sizes_tested(largest_k: Mapping[str, int]) -> str:
     """Return the verdict's line on how far a model got. A program has none."""
-    if not largest_k:
-        return ""
     by_source = ", ".join(f"{source} {k}" for source, k in largest_k.items() if source)
-    return f"  tested:  up to K={max(largest_k.values())}{f' ({by_source})' * bool(by_source)}\n"
+    details = f" ({by_source})" if by_source else ""
+    return f"up to K={max(largest_k.values())}{details}" if largest_k else ""
 
 
 def _suspects(suspects: Sequence[SuspectLine]) -> list[str]:

@@ -5,7 +5,6 @@ import pytest
 from rps_cp import replay
 from rps_cp.game.rounds import WINNER
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.stress.causes import describe_causes
 from rps_cp.stress.features import MATCH_FEATURES
 from rps_cp.stress.findings import Fault, Trial
 from rps_cp.stress.patterns import find_patterns, unrefuted
@@ -13,6 +12,7 @@ from rps_cp.stress.problems import MATCH, ROUNDS
 from rps_cp.stress.simulator import Rules, can_win, ways_to_k_wins
 from rps_cp.stress.subjects import Subject
 from rps_cp.stress.testing import run_tests
+from rps_cp.stress.wording import describe_verdict
 
 from support import match, small_instance, true_plays
 
@@ -22,11 +22,13 @@ FEATURES = {feature.words: feature for feature in MATCH_FEATURES}
 class Function(Subject):
     """A solution that returns a fault, the lines of its answer, or whether Jiwoo can win."""
 
-    def __init__(self, solve, problem=MATCH):
+    def __init__(self, solve, problem=MATCH, seconds=lambda _: 0):
+        self.seconds = seconds
         self.solve, self.problem, self.limits = solve, problem, problem.limits
 
-    def try_on(self, given):
-        trial, result = Trial(given, self.problem.answer(given), 0, 0), self.solve(given)
+    def try_on(self, given, is_own=False):
+        trial = Trial(given, self.problem.answer(given), self.seconds(given), 0)
+        result = self.solve(given)
         if isinstance(result, Fault):
             return trial._replace(faults={result: "as planned"})
         return trial.answered(result if isinstance(result, tuple) else (str(int(result)),))
@@ -38,7 +40,7 @@ def findings_on(solve, problem=MATCH, runs=30):
 
 
 def causes(findings):
-    return "\n".join(describe_causes(findings))
+    return "\n".join([*findings.hints, *findings.causes])
 
 
 def test_the_ways_to_win_are_the_referees():
@@ -64,13 +66,13 @@ def test_two_wins_in_a_row_are_told_from_other_ways_to_k(minho, is_in_a_row):
 
 
 def test_a_slip_outside_the_catalogue_is_described_with_its_counts():
-    findings = findings_on(lambda m: m.wins_needed != m.hand_count and can_win(m), runs=100)
+    findings = findings_on(lambda m: m.wins_needed != m.hand_count and can_win(m))
     says_0, k_is_n = findings.patterns
     assert (says_0.feature, k_is_n.feature) == ("when the true answer is 1", "when K=N")
     assert 2 * k_is_n.passing_with < k_is_n.passing
     assert k_is_n.failing > k_is_n.fresh_failing >= 5
-    assert "it only ever says 0 for 1" in causes(findings)
-    assert f"only when K=N.\n  That holds for all {k_is_n.failing} inputs" in causes(findings)
+    assert f"All {says_0.failing} wrong answers were 0 for 1." in causes(findings)
+    assert f"All {k_is_n.failing} times that it answered wrongly were when K=N." in causes(findings)
 
 
 @pytest.mark.parametrize("gives_up", [False, True])
@@ -85,7 +87,8 @@ def test_a_feature_of_all_old_failures_is_not_stated_unless_fresh_inputs_bear_it
         return None if gives_up or given.kyunghee not in scripts else subject.try_on(given)
 
     scripts = {trial.given.kyunghee for trial in old}
-    assert find_patterns(Fault.CRASH, MATCH, old, old, ask, StableRandom("test")) == []
+    trials = {trial.given: trial for trial in old}
+    assert find_patterns(Fault.CRASH, MATCH, trials, ask, StableRandom("test")) == []
 
 
 @pytest.mark.parametrize(
@@ -99,12 +102,12 @@ def test_a_slip_in_late_rounds_is_described(first_wrong, feature):
     assert findings_on(solve, ROUNDS).patterns[0].feature == feature
 
 
-@pytest.mark.parametrize(("fault", "does"), [(Fault.CRASH, "crashes"), (Fault.SLOW, "runs out")])
+@pytest.mark.parametrize(("fault", "does"), [(Fault.CRASH, "crashed"), (Fault.SLOW, "ran out")])
 def test_an_unchanging_answer_is_not_claimed_for_runs_that_gave_none(fault, does):
     findings = findings_on(lambda m: fault if m.wins_needed == 4 else True, runs=3)
-    assert "it prints 1 whenever it answers. But of " in causes(findings)
-    assert f"runs in all, it {does}" in causes(findings)
-    assert ("It crashes only when K=4." in causes(findings)) == (fault is Fault.CRASH)
+    assert "all its answers were 1. Of " in causes(findings)
+    assert f"runs, it {does}" in causes(findings)
+    assert ("it crashed were when K=4." in causes(findings)) == (fault is Fault.CRASH)
     assert fault in [found.kind for found in findings.counterexamples]
 
 
@@ -116,9 +119,9 @@ def test_a_misreading_is_named_together_with_the_crashes_that_it_does_not_explai
 
     said = causes(findings_on(solve))
     assert "Likely mistake: the matrix is transposed." in said
-    assert "That explains the answers that it gives. But of " in said
-    assert "It crashes only when N=3." in said
-    assert "answers wrongly only" not in said
+    assert "runs, it crashed in " in said
+    assert "it crashed were when N=3." in said
+    assert "answered wrongly" not in said
 
 
 def test_a_claim_is_withdrawn_if_the_runs_for_another_statement_refute_it():
@@ -128,22 +131,34 @@ def test_a_claim_is_withdrawn_if_the_runs_for_another_statement_refute_it():
 
     asked = []
     findings = findings_on(solve)
-    assert (len(asked) > 200, findings.always) == (True, "")
+    assert len(asked) > 200
+    assert "no mistake is named" in causes(findings)
 
     (crash,) = (each for each in findings.patterns if each.kind is Fault.CRASH)
     elsewhere = Trial(MATCH.samples[0], ("0",), 0, 0, faults={Fault.CRASH: ""})
     assert not list(unrefuted([crash], MATCH, [elsewhere]))
 
 
-def test_a_rare_mistake_of_the_opposite_kind_is_sought_near_the_right_answers():
-    unusual_end = (1, 2, 3, 4) * 4
-    no = match(
-        4, 2, [(1, 2), (1, 3), (1, 4), (3, 2), (4, 3), (2, 4)], [1] * 4 + [*unusual_end], [2, 1, 1]
-    )
-    subject = Function(lambda m: m.kyunghee[4:] != unusual_end)
-    inputs = [no, *MATCH.inputs(StableRandom("test"), 20)]
-    old = list(map(subject.try_on, inputs))
-    assert not old[0].faults
-    assert not find_patterns(
-        Fault.WRONG_ANSWER, MATCH, old, old, subject.try_on, StableRandom("test")
-    )
+@pytest.mark.parametrize("growth", [1, 8])
+def test_a_slow_solution_gets_about_a_minute_of_inputs_of_all_sizes(growth):
+    def seconds(instance):
+        return 1.9 / growth ** (9 - instance.hand_count)
+
+    def solve(instance):
+        asked.append(instance)
+        return can_win(instance)
+
+    asked = []
+    *_, findings = run_tests(Function(solve, seconds=seconds), seed=1)
+    assert 45 < sum(map(seconds, asked)) < 65
+    assert {each.hand_count for each in asked} >= set(range(2, 10))
+    assert sum(map(MATCH.is_largest, asked)) >= 3
+    assert (findings.tried, findings.left_out) == (len(asked), 500 - len(asked))
+    assert "--seed 1 --runs 500 runs them all" in describe_verdict(findings)
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_given_number_of_runs_is_kept_whatever_they_cost(is_right):
+    subject = Function(lambda match: is_right and can_win(match), seconds=lambda _: 1.9)
+    *_, findings = run_tests(subject, runs=50, seed=1)
+    assert (findings.tried, findings.left_out) == (50, 0)

@@ -11,6 +11,7 @@ from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.stress.findings import Fault, Trial
 from rps_cp.stress.problems import MATCH, ROUNDS
 from rps_cp.stress.programs.output import judge_output
+from rps_cp.stress.programs.sanitizers import SanitizedCopy
 from rps_cp.stress.programs.subject import ProgramSubject
 
 from support import HARDEST, ROOT, cli, needs, posix_only, save
@@ -86,7 +87,7 @@ def test_a_crash_on_a_pair_that_was_passed_over_is_in_the_verdict_too():
     code = """read n; read a b
         case $a$b in PaperPaper) exit 1;; RockRock) echo Player1;; *) echo Tie;; esac"""
     out = stress("--rounds", script(code), runs=2)[1]
-    assert "It crashes on 1 of the nine pairs: Paper Paper." in out
+    assert "It crashed on 1 of the nine pairs: Paper Paper." in out
     assert "crash (1)" in out
 
 
@@ -136,6 +137,7 @@ def test_the_rounds_problem_has_its_own_limits():
 @pytest.mark.parametrize(
     ("name", "old", "new", "start"),
     [
+        ("rounds.c", "    while", "    seen[101 - count] = 1; while", "1\n"),
         ("rounds.c", "        char pair", "        seen[count + 1] = 1; char pair", "100\n"),
         ("contestant.c", "    int rival_k", "    seen[game + 87] = 1; int rival_k", "9 "),
     ],
@@ -165,3 +167,47 @@ int main() {
     out = stress("--rounds", save("s.cpp", code), runs=1)[1]
     assert "s.cpp line 5: stack-buffer-overflow" in out
     assert "built:   as C++17" in out
+
+
+@needs("gcc")
+def test_ones_own_tests_run_under_the_sanitizers_too():
+    overflow = "    static char seen[9]; seen[9 * (count == 3)] = 1; while"
+    own = save("x.in", "3\n" + "Rock Rock\n" * 3)
+    status, out, _ = stress("--rounds", changed("rounds.c", ("    while", overflow)), own, runs=0)
+    assert (status, "rounds.c line 10: index 9" in out) == (1, True)
+    assert not Path("counterexamples").exists()
+
+
+@needs("g++")
+def test_a_number_of_any_type_that_cin_reads_past_an_array_is_blamed_on_its_line():
+    types = ["bool", "char", "float", "double", "long double"]
+    whole = ("char", "short", "int", "long", "long long")
+    types += [f"{sign} {name}" for sign in ("signed", "unsigned") for name in whole]
+    cases = "".join(
+        f"case {number}: {{ static {name} a[2]; std::cin >> a[at]; "
+        "return a[1] != 1 && a[1] != '1'; }\n"
+        for number, name in enumerate(types)
+    )
+    head = (
+        "#include <iostream>\nint main() { int type, at; std::cin >> type >> at; switch (type) {\n"
+    )
+    copy = SanitizedCopy(find_strategy(save("s.cpp", head + cases + "}}")))
+    for number in range(len(types)):
+        assert copy.blame(f"{number} 1 1") == []
+        assert f"s.cpp line {number + 3}: global-buffer-overflow" in copy.blame(f"{number} 2 1")[0]
+    assert copy.clean_runs == len(types)
+
+
+@posix_only
+@pytest.mark.parametrize("problem", [[], ["--rounds"]])
+@pytest.mark.parametrize("code", ["echo 1", "echo Tie", "echo $$", "", "exec < local.txt"])
+def test_a_program_that_ignores_its_input_is_told_so_first(code, problem):
+    status, out, _ = stress(*problem, script(code), runs=2)
+    assert status == 1
+    assert out.split("\n")[2].startswith("It seems to ignore its input")
+
+
+@posix_only
+def test_a_program_that_reads_unseen_is_not_said_to_ignore_its_input():
+    out = stress(script("read n k < /dev/stdin; echo size $n"), runs=1)[1]
+    assert ("Verdict: bad output" in out, "ignore" in out) == (True, False)

@@ -131,9 +131,7 @@ def test_a_missing_compiler_is_named(monkeypatch):
 def test_an_answer_that_never_changes_is_traced_to_its_line(name, changes, clue):
     status, out, _ = stress(source(name, *changes))
     assert status == 1
-    assert re.search(
-        rf"The answer never changes: it prints [01].*\n{name} {clue}.*\n.*\n\nVerd", out
-    )
+    assert re.search(rf"all its answers were [01]\.\n{name} {clue}.*\n.*\n\nWrong answer", out)
 
 
 @pytest.mark.parametrize(
@@ -158,9 +156,17 @@ def test_clues_are_found_in_code_and_not_in_comments(name, code, clue):
 
 
 def test_an_empty_stub_is_a_program_that_prints_nothing():
-    status, out, _ = stress(save("sol.py", ""), runs=2)
+    status, out, _ = stress(save("sol.py", ""), runs=1)
     assert status == 1
-    assert "It prints nothing, whatever the input." in out
+    assert re.search(r"ignore its input.*\nIt printed nothing on each of \d+ inputs", out)
+
+
+@pytest.mark.parametrize("lines_before", [0, 3])
+def test_a_source_that_python_cannot_decode_is_a_compile_error(lines_before):
+    name = save("a.py", b"\n" * lines_before + "# 연습\nprint(0)\n".encode("cp949"))
+    status, _, err = stress(name)
+    assert (status, os.listdir()) == (2, [name])
+    assert "does not compile: SyntaxError" in err
 
 
 @pytest.mark.parametrize(
@@ -237,7 +243,8 @@ def test_an_overflow_that_does_no_harm_here_is_found_too():
 @needs("gcc")
 def test_a_slip_at_100_rounds_is_found():
     slip = ("while (count--)", "for (count %= 100; count--;)")
-    assert stress("--rounds", source("rounds.c", slip), runs=11)[0] == 1
+    status, out, _ = stress("--rounds", source("rounds.c", slip), runs=11)
+    assert (status, "  ... 89 more ...\n" in out, "... 88 more ..." in out) == (1, True, True)
     assert Path("counterexamples/bad-output-1.in").read_text().startswith("100\n")
 
 

@@ -99,7 +99,7 @@ def test_a_failure_is_shrunk_and_saved_beside_older_ones():
     status, out, _ = stress(script("echo 1"), HARDEST, "-o", "found", runs=2)
     assert status == 1
     assert "expected: 0\ngot:      1\n\nJiwoo cannot win" in out
-    assert "The answer never changes: it prints 1" in out
+    assert "all its answers were 1." in out
     saved = {path.name: path.read_text() for path in Path("found").iterdir()}
     assert sorted(saved) == ["wrong-answer-1.in", "wrong-answer-2.in", "wrong-answer-2.out"]
     assert size_of(read_strict_instance("found/wrong-answer-2.in")) == (1, 1)
@@ -126,7 +126,7 @@ def test_each_kind_of_failure_is_shown_and_the_hunt_goes_on():
     own = [save(f"{n}.in", match(n, 1, [(1, 2)], [1], [1])) for n in (1, 2)]
     status, out, _ = stress(script(code), HARDEST, *own, MUST_LOSE, "--time-limit", 0.1, runs=1)
     assert status == 1
-    assert "no answer within 0.1 s of CPU time\nThat is slow, not wrong" in out
+    assert "no answer within 0.1 s of CPU time\nThat counts as slow" in out
     assert f"against 0.1 s, on {HARDEST} (N=9, K=6)" in out
     saved = sorted(path.stem for path in Path("counterexamples").glob("*.in"))
     assert saved == ["bad-output-1", "crash-1", "slow-1", "wrong-answer-1"]
@@ -134,7 +134,7 @@ def test_each_kind_of_failure_is_shown_and_the_hunt_goes_on():
 
 
 @posix_only
-@pytest.mark.parametrize(("nap", "verdict"), [(0.3, ": right, "), (999, "it sleeps or waits")])
+@pytest.mark.parametrize(("nap", "verdict"), [(0.3, ": right, "), (999, "it may be waiting")])
 @pytest.mark.slow
 def test_slow_goes_by_cpu_time_with_a_guard_for_sleep(nap, verdict):
     _, out, _ = stress(script(f"sleep {nap}; echo 1"), MUST_LOSE, "--time-limit", 0.2, runs=0)

@@ -17,16 +17,14 @@ from rps_cp.cli.remarks import (
 from rps_cp.errors import InputError, RunFailedError
 from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.files.writing import check_folder
-from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.stress import wording
 from rps_cp.stress.api import refuse_beyond_judge, stress_test
-from rps_cp.stress.causes import describe_causes
 from rps_cp.stress.findings import Counterexample, InputsMade, OwnTest, SeedChosen, StressProgress
 from rps_cp.stress.problems import MATCH, ROUNDS, Input, Problem
-from rps_cp.stress.testing import DEFAULT_RUNS, PROGRESS_STEP
+from rps_cp.stress.testing import PROGRESS_STEP, total_inputs
 
 EXAMPLES = """
   rps-cp stress sol.cpp
@@ -42,9 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("strategy", metavar="SOLUTION", help="a .c, .cpp, .java, .py or .js file, or any STRATEGY")
     add("files", nargs="*", metavar="FILE", help="your own tests, or a folder; they go first")
     add("--rounds", action="store_true", help="it solves the rounds problem, not the match")
-    runs = "inputs to make (default: %(default)s); with 0, a verdict on each of your own tests"
-    add("--runs", type=_count, default=DEFAULT_RUNS, metavar="R", help=runs)
-    add("--seed", type=int, metavar="S", help="repeat an earlier run (default: a new seed)")
+    runs = "inputs to run (default: as many as fit into a minute); with 0, only your own tests"
+    add("--runs", type=_count, metavar="R", help=runs)
+    add("--seed", type=int, metavar="S", help="make an earlier run's inputs (default: a new seed)")
     seconds = "CPU seconds a run (default: 2, or 1 for rounds, and an allowance for the language)"
     add("--time-limit", type=positive_number, metavar="S", help=seconds)
     add("-o", "--output", default="counterexamples", metavar="DIR", help="default: %(default)s")
@@ -52,9 +50,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    if not args.runs and not args.files:
+    if args.runs == 0 and not args.files:
         raise InputError("--runs 0 runs only your own tests, so give a FILE")
-    if args.runs:
+    if args.runs != 0:
         check_folder(args.output)
     strategy = find_strategy(args.strategy)
     problem = ROUNDS if args.rounds else MATCH
@@ -75,8 +73,8 @@ def main(args: Namespace) -> int:
     show_status("")
     if not findings.tried:
         return print_error(f"{strategy.label} declined every input", LIMIT)
-    if causes := describe_causes(findings):
-        print("", *causes, sep="\n")
+    if findings.causes:
+        print("", *findings.causes, sep="\n")
     print(f"\n{wording.describe_verdict(findings, problem)}")
     return DISAGREEMENT if findings.faults or misstated else bad_inputs.status
 
@@ -89,35 +87,41 @@ def _own_tests(
     paths: list[str], problem: Problem, strategy: Strategy, on_bad_file: OnBadFile
 ) -> tuple[list[tuple[str, Input]], list[str]]:
     """Return the named inputs, and a line for each whose stated answer is not the true one."""
-    tests = []
+    tests, misstated = [], []
     for path in paths:
-        for test in problem.read(path, print_error, on_bad_file):
+        for name, given, stated in problem.read(path, warn=print_error, on_bad_file=on_bad_file):
             try:
-                if isinstance(test.given, Instance):
-                    refuse_beyond_judge(strategy, test.name, test.given)
-                tests.append(test)
+                refuse_beyond_judge(strategy, name, given)
             except InputError as error:
                 (on_bad_file if os.path.isdir(path) else refuse)(error)
-    misstated = [remark for test in tests if (remark := test.misstatement())]
-    return [(name, given) for name, given, _ in tests], misstated
+            else:
+                tests.append((name, given))
+                misstated.append(problem.misstatement(name, given, stated))
+    return tests, list(filter(None, misstated))
 
 
 def _print_progress(
     args: Namespace, problem: Problem, misstated: list[str], progress: StressProgress
 ) -> None:
     """Print each counterexample as it is found, and the count of inputs on standard error."""
-    plain_step = max(1, args.runs // PROGRESS_STEP // _PLAIN_LINES) * PROGRESS_STEP
-    show_status(f"[{progress.inputs_made}/{args.runs}]" if isinstance(progress, InputsMade) else "")
+    total = total_inputs(args.runs)
+    plain_step = max(1, total // PROGRESS_STEP // _PLAIN_LINES) * PROGRESS_STEP
+    show_status(f"[{progress.inputs_made}/{total}]" if isinstance(progress, InputsMade) else "")
     match progress:
         case SeedChosen(seed):
-            if args.runs:
-                print(f"seed {seed} (--seed {seed} repeats this run)", flush=True)
+            if total:
+                print(
+                    f"seed {seed} (--seed {seed} --runs {total} runs the same inputs)", flush=True
+                )
             for line in misstated:
                 print(printable(line))
         case InputsMade(done) if not sys.stderr.isatty() and done % plain_step == 0:
-            print(f"[{done}/{args.runs}]", file=sys.stderr, flush=True)
-        case OwnTest(name, trial) if not args.runs or trial.is_declined:
+            print(f"[{done}/{total}]", file=sys.stderr, flush=True)
+        case OwnTest(name, trial) if not total or trial.is_declined:
             print(wording.describe_own_test(name, trial), flush=True)
+        case str():
+            print(f"\n{progress}", flush=True)
         case Counterexample():
-            text = wording.save_and_describe(progress, problem, args.output, args.force)
+            folder = args.output if total else None
+            text = wording.save_and_describe(progress, problem, folder, args.force)
             print(f"\n{text}", flush=True)

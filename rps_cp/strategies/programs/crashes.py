@@ -14,12 +14,16 @@ _EXCEPTIONS = (
 )
 _FILE_AND_LINE = r'File "(.+?)", line (\d+)|([^\s(:/\\]+\.(?:c|cc|cpp|cxx|java|kt|js|rs|go)):(\d+)'
 _LIBRARY = r"(?i)at (java|jdk|sun)\.|sanitizer|/usr/|csu/|sysdeps/|[/\\]lib[/\\]|<frozen "
-_NOT_STARTED = (
+_NOT_FOUND = (
     r"can't open file|: No module named|Could not find or load main class|Unable to access jarfile"
     r"|Cannot find module.*\n(?!Require stack)|error while loading shared libraries"
-    r'|\A *File ".*", line \d+\n(.*\n)*\w+Error: |^SyntaxError.*\n +at .*(wrapSafe|[cC]ompile)'
 )
-_LONGEST = 200
+# Python checks a file's encoding only when it is to run the file, and then writes no traceback.
+_NOT_PARSED = (
+    r'\ASyntaxError|\A *File ".*", line \d+\n(.*\n)*\w+Error: '
+    r"|^SyntaxError.*\n +at .*(wrapSafe|[cC]ompile)"
+)
+_LONGEST = 300
 
 
 def crash_summary(errors: str, file_name: str = "") -> str:
@@ -53,8 +57,10 @@ def crash_location(errors: str, file_name: str = "") -> tuple[str, int] | None:
 
 def why_not_started(errors: str, status: int) -> str | None:
     """Return what an interpreter or a shell said, if it never got as far as the solution's code."""
-    found = re.search(_NOT_STARTED, "\n".join(errors.splitlines()), re.M)
-    if found and not re.search("Error: $|^SyntaxError", found[0]):
-        start = found.string.rfind("\n", 0, found.start()) + 1
-        return printable(found.string[start:].partition("\n")[0][: 2 * _LONGEST])
-    return crash_summary(errors) if found or (status in (126, 127) and errors) else None
+    text = "\n".join(errors.splitlines())
+    if found := re.search(_NOT_FOUND, text):
+        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+        return printable(line[: 2 * _LONGEST])
+    if re.search(_NOT_PARSED, text, re.M):
+        return f"it does not compile: {crash_summary(errors)}"
+    return crash_summary(errors) if status in (126, 127) and errors else None

@@ -37,9 +37,9 @@ def describe_loss_bound(failing: Instance, ask: Ask) -> str:
     if failing.hand_count <= MOST_HANDS and can_win(failing, Rules(most_losses=at_failing)):
         return ""  # the bound does not explain the counterexample itself
     return (
-        f"Likely cause: a bound on losses. At K={low} and K={high}, it won each planted match in "
-        f"which Jiwoo must lose {bound} of his games, and none in which he must lose one more. "
-        "The rules allow K-1 losses."
+        f"Likely cause: a bound on losses. At K={low} and K={high}, it won {_RANDOM_PATHS + 2} "
+        f"planted matches each in which Jiwoo must lose {bound} of his games, and none of as many "
+        "in which he must lose one more. The rules allow K-1 losses."
     )
 
 

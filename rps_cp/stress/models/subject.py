@@ -57,21 +57,12 @@ class ModelSubject(Subject):
         source = self._with_source(given).source
         return InputGroup(source, most_time_outs=1) if source in FAMILIES else InputGroup(source)
 
-    def try_on(self, given: Input) -> Trial:
-        return self._try(given, self.limits.seconds)
-
-    def try_on_own(self, given: Input) -> Trial:
-        """The user has asked for this very input, so a large one is worth a longer wait."""
-        assert isinstance(given, Instance)
-        if has_judge_size(given) or self._own_test_seconds == self.limits.seconds:
-            return self.try_on(given)
-        trial = self._try(given, self._own_test_seconds)
-        return trial._replace(longer_limit=self._own_test_seconds)
-
-    def _try(self, given: Input, seconds: float) -> Trial:
+    def try_on(self, given: Input, is_own: bool = False) -> Trial:
         """Judge the verdict and, on a small input, the whole set of plays."""
         assert isinstance(given, Instance)
         is_timed = has_judge_size(given)
+        # If the user has asked for this very input, a large one is worth a longer wait.
+        seconds = self._own_test_seconds if is_own and not is_timed else self.limits.seconds
         settings = Settings(seconds * (_MODELS_WALL_TIME if is_timed else 1))
         (result,) = run(given, self.strategy, settings, self.pool)
         cpu_seconds, peak_mb = result.cpu_seconds or 0, result.peak_memory_mb or 0

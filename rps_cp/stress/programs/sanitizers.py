@@ -1,6 +1,7 @@
 """Run a C or C++ program under the compiler's address and undefined-behaviour sanitizers."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,13 +17,20 @@ _OPTIONS = ("ASAN_OPTIONS=detect_leaks=0:handle_abort=1", "UBSAN_OPTIONS=print_s
 _LIMITS = CommandLimits(seconds=10, megabytes=2048)
 _SECONDS_IN_ALL = 20  # such a copy may be fifty times slower than the program itself
 
-# `cin >> word` fills a char array inside GCC's own library, where the sanitizers see no overflow.
-# This takes the place of that function, and is compiled with them.
+# `cin >> x` writes to x inside GCC's own library, where the sanitizers see no overflow. These
+# functions take the place of the library's, and are compiled with the sanitizers.
 _CHECKED_READING = """
 #include <cstring>
-#include <istream>
-#include <string>
 #if _GLIBCXX_RELEASE >= 11
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#include <istream>
+#define CHECKED(Number, Read) template<> std::istream& std::istream::operator>>(Number& number) { \\
+    Read read{}; if (_M_extract(read) || !eof()) number = read; return *this; }
+#define PLAIN(Number) CHECKED(Number, Number)
+CHECKED(short, long) CHECKED(int, long) PLAIN(long) PLAIN(long long) PLAIN(bool)
+PLAIN(unsigned short) PLAIN(unsigned) PLAIN(unsigned long) PLAIN(unsigned long long)
+PLAIN(float) PLAIN(double) PLAIN(long double)
+template std::istream& std::operator>>(std::istream&, char&);
 void std::__istream_extract(std::istream& in, char* array, std::streamsize room) {
     if (in.width() > 0 && in.width() < room) room = in.width();
     in.width(room - 1);
@@ -38,15 +46,13 @@ class SanitizedCopy:
 
     def __init__(self, program: Program) -> None:
         self._path, self._seconds_used, self.clean_runs = program.path, 0.0, 0
-        try:
+        self._built = None
+        with suppress(StrategyError):  # not every compiler has the sanitizers
             self._built = _build_sanitized(program)
-            self.is_built = True
-        except StrategyError:  # not every compiler has the sanitizers
-            self.is_built = False
 
     def blame(self, text: str) -> list[str]:
         """Return a hint on the line that the sanitizers blame on this input, if there is one."""
-        if not self.is_built or self._seconds_used > _SECONDS_IN_ALL:
+        if not self._built or self._seconds_used > _SECONDS_IN_ALL:
             return []
         command = ["env", *_OPTIONS, *self._built.arguments]
         output = run_command(

@@ -27,7 +27,6 @@ def why_input_is_ignored(path: str, has_read: bool, has_printed: bool) -> list[s
     if not path:
         return []
     lines = _code(path)
-    has_read = has_read or any("/dev/stdin" in line for line in lines)
     redirections = [
         (_READS_A_FILE, "reads a file, not standard input", has_read),
         (_WRITES_A_FILE, "sends the output to a file", has_printed),
@@ -42,6 +41,11 @@ def why_input_is_ignored(path: str, has_read: bool, has_printed: bool) -> list[s
         line_hint(path, number, f"{name} is never called") for number, name in _uncalled(lines)
     )
     return (hints or list(unused))[:_MOST_HINTS]
+
+
+def opens_standard_input(path: str) -> bool:
+    """Return whether the source may open its input anew, in which case no run sees it read."""
+    return bool(path) and any("/dev/stdin" in line for line in _code(path))
 
 
 def where_it_crashes(path: str, errors: str) -> list[str]:

@@ -2,24 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 from rps_cp.errors import InputError
-from rps_cp.game.rounds import WINNER
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.messages import plural
+from rps_cp.messages import plural, quoted
 from rps_cp.process.command import CommandLimits, CommandOutput, remeasure_peak_mb
 from rps_cp.strategies.programs.languages import Language
 from rps_cp.strategies.programs.program import Program
-from rps_cp.stress.findings import LIMIT_FAULTS, Counterexample, Fault, Findings, Trial
+from rps_cp.stress.findings import Counterexample, Fault, Findings, Trial
 from rps_cp.stress.problems import MATCH, ROUNDS, Input, Problem
 from rps_cp.stress.programs.output import judge_output
 from rps_cp.stress.programs.sanitizers import SanitizedCopy
-from rps_cp.stress.programs.source_hints import where_it_crashes, why_input_is_ignored
+from rps_cp.stress.programs.source_hints import (
+    opens_standard_input,
+    where_it_crashes,
+    why_input_is_ignored,
+)
 from rps_cp.stress.shrink import shrink
-from rps_cp.stress.subjects import FAULT_OF, Ask, Run, Subject, too_slow
+from rps_cp.stress.subjects import FAULT_OF, Ask, Subject, too_slow
 
 _KEPT_OUTPUT = 1 << 18  # bytes, at the end of the output
 _SANITIZED_TRIALS = 50  # for shrinking; each is slow, and the line says more than the input
+_REMEMBERED_OUTPUTS, _REPEATED_RUNS = 50, 10
 _SMALL_MB = 64  # a peak below this may be the one that the program inherited from this process
 
 
@@ -29,17 +34,18 @@ class ProgramSubject(Subject):
     def __init__(self, program: Program, problem: Problem, seconds: float | None = None) -> None:
         self.program, self.problem = program, problem
         self.limits = judge_limits(problem, program.language, seconds)
-        self.has_read = self.has_printed = False
+        self.has_read = opens_standard_input(program.path)
+        self._printed: dict[Input, str] = {}  # for the first inputs
         self._has_given_seconds = seconds is not None
         self._has_sanitizers = bool(program.language and program.language.has_sanitizers)
-        self._sanitized_runs: tuple[int, int] | None = None
+        self._checked = ""
 
-    def try_on(self, given: Input) -> Trial:
-        text = self.problem.text(given)
-        output = self.program.run(text, _KEPT_OUTPUT, self.limits, may_print_more=True)
-        termination, printed = output.termination, output.printed.strip()
+    def try_on(self, given: Input, is_own: bool = False) -> Trial:
+        output = self._run(given)
+        termination = output.termination
         self.has_read |= output.read_input
-        self.has_printed |= bool(printed)
+        if len(self._printed) < _REMEMBERED_OUTPUTS:
+            self._printed[given] = output.printed
         trial = Trial(
             given, self.problem.answer(given), termination.cpu_seconds, termination.peak_mb or 0
         )
@@ -69,7 +75,26 @@ class ProgramSubject(Subject):
         hints = self._sanitized_copy.blame(self.problem.text(found.instance))
         return found._replace(hints=hints)
 
-    def hidden_fault(self, random: StableRandom) -> Counterexample | None:
+    def on_unchanging_output(self, only_answer: str) -> list[str]:
+        outputs, inputs = set(self._printed.values()), plural(len(self._printed), "input")
+        is_constant = len(outputs) == 1
+        # If the output changes with the input and with nothing else, it was read in some way.
+        repeated = islice(self._printed.items(), _REPEATED_RUNS)
+        if not self.has_read and not is_constant:
+            self.has_read = all(self._run(given).printed == printed for given, printed in repeated)
+        hints = [only_answer] if only_answer else []
+        if is_constant and not only_answer:
+            printed = min(outputs).strip()
+            hints = [f"It printed {quoted(printed) if printed else 'nothing'} on each of {inputs}."]
+        if not self.has_read:
+            hints.insert(0, f"It seems to ignore its input: it was seen to read none of {inputs}.")
+        return hints and hints + why_input_is_ignored(
+            self.program.path, self.has_read, any(outputs)
+        )
+
+    def hidden_fault(
+        self, own: Sequence[Input], runs: int | None, random: StableRandom
+    ) -> Counterexample | None:
         """Whether an overflow does harm depends on the compiler's layout, so look for any."""
         if not self._has_sanitizers:
             return None
@@ -81,22 +106,20 @@ class ProgramSubject(Subject):
             hints = blamed or hints
             return bool(blamed)
 
-        extremes = list(self.problem.extremes(random))
-        if not (blamed_input := next(filter(is_blamed, extremes), None)):
-            self._sanitized_runs = copy.clean_runs, len(extremes)
+        inputs = own if runs == 0 else [*own, *self.problem.extremes(random)]
+        if not (blamed_input := next(filter(is_blamed, inputs), None)):
+            self._checked = f"{copy.clean_runs} of {plural(len(inputs), 'input')} ran to the end"
+            self._checked += " under the sanitizers, with no complaint"
             return None
-        trial = self.try_on(
-            shrink(blamed_input, self.problem.simpler, is_blamed, _SANITIZED_TRIALS)
-        )
-        got = next(iter(trial.faults.values()), "the same, but by luck")
+        most_trials = 0 if runs == 0 else _SANITIZED_TRIALS
+        trial = self.try_on(shrink(blamed_input, self.problem.simpler, is_blamed, most_trials))
+        got = next(iter(trial.faults.values()), "the same, in this run")
         return Counterexample(Fault.UNDEFINED, trial._replace(faults={Fault.UNDEFINED: got}), hints)
 
     def with_measures(self, findings: Findings, costliest: Sequence[Trial]) -> Findings:
-        findings = findings._replace(
-            limits_source=self._limits_source(),
-            standard=self.program.standard,
-            sanitized=self._sanitized_runs,
-        )
+        built = self.program.standard and f"as {self.program.standard}"
+        notes = {"limits": self._limits_source(), "built": built, "checked": self._checked}
+        findings = findings._replace(notes=notes)
         if findings.peak_mb > _SMALL_MB:
             return findings
         texts = {self.problem.text(t.given) for t in costliest if Fault.SLOW not in t.faults}
@@ -104,29 +127,13 @@ class ProgramSubject(Subject):
         peaks = [remeasure_peak_mb(arguments, text, self.limits, in_empty_folder) for text in texts]
         return findings._replace(peak_mb=max(filter(None, peaks), default=findings.peak_mb))
 
-    def with_causes(self, findings: Findings, has_answered: bool, run: Run) -> Findings:
-        faults = findings.faults.keys()
-        if faults <= {*LIMIT_FAULTS, Fault.EXTRA_OUTPUT, Fault.UNDEFINED}:
-            return findings
-        if not self.has_printed and Fault.BAD_OUTPUT in faults:
-            findings = findings._replace(always="nothing")
-        if findings.always or not (has_answered or Fault.TOO_MANY_ANSWERS in faults):
-            hints = why_input_is_ignored(self.program.path, self.has_read, self.has_printed)
-            return findings._replace(hints=hints)
-        return self._with_failed_pairs(findings, run) if self.problem is ROUNDS else findings
-
     @cached_property
     def _sanitized_copy(self) -> SanitizedCopy:
         return SanitizedCopy(self.program)
 
-    def _with_failed_pairs(self, findings: Findings, run: Run) -> Findings:
-        """Play each pair alone. Debugging lines are a finding of their own, and no pair's fault."""
-        faults_of = {pair: run((pair,)).faults.keys() - {Fault.EXTRA_OUTPUT} for pair in WINNER}
-        by_fault = {fault: [pair for pair in WINNER if fault in faults_of[pair]] for fault in Fault}
-        return findings._replace(
-            failed_pairs=[pair for pair in WINNER if faults_of[pair]],
-            pairs_by_fault={fault: pairs for fault, pairs in by_fault.items() if pairs},
-        )
+    def _run(self, given: Input) -> CommandOutput:
+        text = self.problem.text(given)
+        return self.program.run(text, _KEPT_OUTPUT, self.limits, may_print_more=True)
 
     def _too_slow(self, trial: Trial, output: CommandOutput) -> str:
         """Printing may be what took the time. No run can show that it would never have ended."""
