@@ -54,8 +54,8 @@ def stress_test(
         none. Its `counterexamples` has one entry for each kind, with that `kind`, the shrunk
         `instance`, and the `suspects`, which are lines with a `path`, a `number` and a `text`.
         `tried` says how many inputs were judged, and `largest_k` how far a model got. If no
-        mistake is named, `patterns` says what the failing inputs share, with the counts. `causes`
-        has all that is known of the cause, in sentences.
+        mistake is named, `patterns` says what the failing inputs share, with the counts. `hints`
+        and `causes` have the sentences on the cause.
 
     Raises:
         MissingSolverError: The strategy's solver is not installed.

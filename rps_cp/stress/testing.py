@@ -129,19 +129,21 @@ class _Tester:
 
     def first_hints(self, trial: Trial) -> Iterator[str]:
         """At the first fault, see whether the input makes any difference to the output."""
-        may_be_the_cause = self.runs != 0 and trial.faults.keys() - LIMIT_FAULTS
+        may_be_the_cause = self.runs != 0 and trial.faults.keys() - {
+            *LIMIT_FAULTS,
+            Fault.WRONG_PLAYS,
+        }
         is_worth_a_look = may_be_the_cause or (trial.faults and not self.subject.has_read)
         if self.has_looked_for_a_change or not is_worth_a_look:
             return
         self.has_looked_for_a_change, history = True, self.history
         for given in self.problem.inputs(StableRandom("change"), _INPUTS_FOR_A_CHANGE):
             has_changed = len(history.words) > 1 and self.subject.has_read
-            if has_changed or history.unanswered[Fault.SLOW] >= MOST_TIME_OUTS:
+            is_stuck = not history.words and history.unanswered[Fault.SLOW] >= MOST_TIME_OUTS
+            if has_changed or is_stuck:
                 break
             history.ask(given)
-        answers = sum(bool(each.answer) for each in history.trials.values())
-        has_one_answer = len(history.words) == 1 and 2 * answers >= _INPUTS_FOR_A_CHANGE
-        only_answer = causes.describe_only_answer(history) if has_one_answer else ""
+        only_answer = causes.describe_only_answer(history) if len(history.words) == 1 else ""
         if hints := self.subject.on_unchanging_output(only_answer):
             self.findings = self.findings._replace(hints=hints)
             yield "\n".join(hints)
@@ -174,8 +176,8 @@ class _Tester:
                 patterns += find_patterns(kind, self.problem, history.trials, history.ask, random)
         yield from self._late_counterexamples()
         kind, diagnosis = Fault.WRONG_ANSWER, None
-        has_one_answer = self.findings.hints and len(history.words) == 1
-        if kind in faults.keys() - (pairs or {}) and not has_one_answer:
+        # An answer that never changes would fit several misreadings by chance.
+        if kind in faults.keys() - (pairs or {}) and len(history.words) > 1:
             diagnosis = self._diagnosis(random) if self.problem is MATCH else None
             is_named = diagnosis and (diagnosis.named or diagnosis.alike)
             has_line = any(found.suspects for found in self.findings.counterexamples)
@@ -184,9 +186,9 @@ class _Tester:
             if not is_named and not has_line:
                 patterns += find_patterns(kind, self.problem, history.trials, history.ask, random)
         yield from self._late_counterexamples()
-        patterns = list(unrefuted(patterns, self.problem, history.trials.values()))
-        lines += map(causes.describe_pattern, patterns)
-        self.findings = self.findings._replace(diagnosis=diagnosis, patterns=patterns, causes=lines)
+        upheld = tuple(unrefuted(patterns, self.problem, history.trials.values()))
+        lines += map(causes.describe_pattern, upheld)
+        self.findings = self.findings._replace(diagnosis=diagnosis, patterns=upheld, causes=lines)
 
     def _late_counterexamples(self) -> Iterator[Counterexample]:
         """Count and show each kind of fault that only a run to shrink or to explain has met."""

@@ -99,7 +99,9 @@ def test_a_slip_in_late_rounds_is_described(first_wrong, feature):
     def solve(rounds):
         return tuple(WINNER[p] if n < first_wrong else "Tie" for n, p in enumerate(rounds, 1))
 
-    assert findings_on(solve, ROUNDS).patterns[0].feature == feature
+    findings = findings_on(solve, ROUNDS, runs=13)
+    assert findings.patterns[0].feature == feature
+    assert len(findings.counterexamples[0].instance) == first_wrong
 
 
 @pytest.mark.parametrize(("fault", "does"), [(Fault.CRASH, "crashed"), (Fault.SLOW, "ran out")])

@@ -76,10 +76,11 @@ def test_a_large_no_needs_a_certificate_that_passes(monkeypatch, pool):
         true_answer(generate("pigeonhole", 13), pool)
 
 
-def test_a_large_failure_is_shrunk_and_gets_its_line_and_its_cause(pool):
+def test_a_large_failure_is_shrunk_and_gets_its_line_and_its_cause(pool, monkeypatch):
+    monkeypatch.setattr("rps_cp.stress.testing.MOST_TRIALS", 12)  # the planted matches come first
     path, number = tutorial_with(f"model.add({LOSSES} <= 1)")
     subject = ModelSubject(find_strategy(path), pool, seconds=60, lists_plays=False)
-    _, found = islice(run_tests(subject, [("large", planted_with(9, 8))]), 2)
+    _, found = islice(run_tests(subject, [("large", planted_with(7, 6))]), 2)
     assert (found.instance.hand_count, found.instance.wins_needed) == (5, 3)
     text = save_and_describe(found, MATCH, "found")
     assert f"\n  mine.py:{number}: model.add({LOSSES} <= 1)\n" in text

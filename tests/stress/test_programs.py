@@ -150,6 +150,7 @@ def test_an_overflow_at_the_limits_is_found_with_its_line(name, old, new, start)
     number = Path(path).read_text().partition(new)[0].count("\n") + 1
     assert (status, f"{name} line {number}: index 10" in out) == (1, True)
     assert Path("counterexamples/undefined-behaviour-1.in").read_text().startswith(start)
+    assert ("  ... 89 more ...\n" in out) == (start == "100\n")
 
 
 @needs("g++")
@@ -178,11 +179,16 @@ def test_ones_own_tests_run_under_the_sanitizers_too():
     assert not Path("counterexamples").exists()
 
 
+SIZES = ("char", "short", "int", "long", "long long")
+NUMBER_TYPES = [f"{sign} {size}" for sign in ("signed", "unsigned") for size in SIZES]
+NUMBER_TYPES += ["bool", "char", "float", "double", "long double"]
+
+
 @needs("g++")
-def test_a_number_of_any_type_that_cin_reads_past_an_array_is_blamed_on_its_line():
-    types = ["bool", "char", "float", "double", "long double"]
-    whole = ("char", "short", "int", "long", "long long")
-    types += [f"{sign} {name}" for sign in ("signed", "unsigned") for name in whole]
+@pytest.mark.parametrize(
+    "types", [["int", "long long", "char"], pytest.param(NUMBER_TYPES, marks=pytest.mark.slow)]
+)
+def test_a_number_that_cin_reads_past_an_array_is_blamed_on_its_line(types):
     cases = "".join(
         f"case {number}: {{ static {name} a[2]; std::cin >> a[at]; "
         "return a[1] != 1 && a[1] != '1'; }\n"
@@ -205,6 +211,7 @@ def test_a_program_that_ignores_its_input_is_told_so_first(code, problem):
     status, out, _ = stress(*problem, script(code), runs=2)
     assert status == 1
     assert out.split("\n")[2].startswith("It seems to ignore its input")
+    assert ("It printed nothing on each of" in out) == ("echo" not in code)
 
 
 @posix_only

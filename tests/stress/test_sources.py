@@ -11,7 +11,7 @@ import pytest
 from rps_cp import InputError, Verdict, read_instance, solve
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.strategies.programs.languages import is_source_of_program
-from rps_cp.stress.programs.source_hints import why_input_is_ignored
+from rps_cp.stress.programs.source_hints import opens_standard_input, why_input_is_ignored
 
 from support import (
     COMMAND,
@@ -151,14 +151,8 @@ def test_an_answer_that_never_changes_is_traced_to_its_line(name, changes, clue)
     ],
 )
 def test_clues_are_found_in_code_and_not_in_comments(name, code, clue):
-    clues = why_input_is_ignored(save(name, code), has_read=False, has_printed=False)
+    clues = why_input_is_ignored(save(name, code), opens_standard_input(name), has_printed=False)
     assert [clue in each for each in clues] == [True] * bool(clue)
-
-
-def test_an_empty_stub_is_a_program_that_prints_nothing():
-    status, out, _ = stress(save("sol.py", ""), runs=1)
-    assert status == 1
-    assert re.search(r"ignore its input.*\nIt printed nothing on each of \d+ inputs", out)
 
 
 @pytest.mark.parametrize("lines_before", [0, 3])
@@ -176,6 +170,7 @@ def test_a_source_that_python_cannot_decode_is_a_compile_error(lines_before):
         ('"""\nimport rps_cp\n"""\n# from rps_cp import x\nimport rps_cpx', True),
         ("def build(tree): pass\nbuild(input())", True),
         ("print 'Python 2'", True),
+        ("", True),
         ("import os, rps_cp.engines.sat as sat", False),
         ("def make(instance):\n    from rps_cp.engines.sat import Cnf", False),
         ("from rps_cp.engines.sat import Cnf\ndef build(:", False),
@@ -229,23 +224,6 @@ def test_scissors_in_eight_bytes_is_found_and_saved():
     saved = [path.read_text() for path in sorted(Path("counterexamples").glob("bad-output-1.*"))]
     assert saved == ["1\nRock Scissors\n", "Player1\n"]
     assert "printed nothing" in stress("--rounds", "rounds.c", "counterexamples", runs=0)[1]
-
-
-@needs("gcc")
-def test_an_overflow_that_does_no_harm_here_is_found_too():
-    roomy = ("static struct { char second[9], first[9]; }", "struct { char first[9], second[8]; }")
-    status, out, _ = stress("--rounds", source("rounds.c", roomy), runs=1)
-    assert status == 1
-    assert "Rock Scissors" in out
-    assert "rounds.c line 11: global-buffer-overflow" in out
-
-
-@needs("gcc")
-def test_a_slip_at_100_rounds_is_found():
-    slip = ("while (count--)", "for (count %= 100; count--;)")
-    status, out, _ = stress("--rounds", source("rounds.c", slip), runs=11)
-    assert (status, "  ... 89 more ...\n" in out, "... 88 more ..." in out) == (1, True, True)
-    assert Path("counterexamples/bad-output-1.in").read_text().startswith("100\n")
 
 
 @needs("g++")

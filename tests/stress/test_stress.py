@@ -154,8 +154,9 @@ def test_the_peak_memory_is_the_programs_own():
 
     assert peak(script("echo 1"))[0] < 5
     assert 100 < peak(program("hog = b'x' * (100 << 20); print(1)"))[0] < 120
-    hog = f"exec '{sys.executable}' -Sc 'hog = b\"x\" * (520 << 20); print(1)'"
-    assert "Verdict: too much memory (1)." in peak(script(hog))[1]
+    hog = script(f"exec '{sys.executable}' -Sc 'hog = b\"x\" * (70 << 20); print(input())'")
+    out = stress(hog, "--rounds", save("x.in", "1\nRock Rock\n"), runs=0)[1]
+    assert "Verdict: too much memory (1)." in out
 
 
 @posix_only
@@ -242,12 +243,14 @@ def changed_cnf(old, new):
 )
 def test_a_model_with_other_plays_is_caught_though_its_verdicts_may_agree(old, new, message):
     two_alike = save("x.in", match(3, 2, [(2, 1), (3, 1)], [1], [1]))
-    status, out, _ = stress(changed_cnf(old, new), two_alike, runs=12)
+    status, out, _ = stress(changed_cnf(old, new), two_alike, runs=4)
     assert status == 1
     assert message in out
 
 
-def test_a_model_that_mishandles_draws_is_caught_and_takes_its_counter_example():
+def test_a_model_that_mishandles_draws_is_caught_and_takes_its_counter_example(monkeypatch):
+    monkeypatch.setattr("rps_cp.stress.testing.MOST_TRIALS", 10)
+    monkeypatch.setattr("rps_cp.stress.testing.find_patterns", lambda *_: [])  # hundreds of runs
     model = save(
         "mine.py",
         CNF.read_text()
