@@ -70,7 +70,7 @@ def test_an_apostrophe_in_a_path_is_no_quote(command, arguments):
         ("python3", "put the whole command in quotes"),
         (f'"{sys.executable}" nosuch.py', "cannot run nosuch.py; there is no such file"),
         (f'"{sys.executable}" -m nosuch', "cannot start: .*No module named nosuch"),
-        (f'"{sys.executable}" sol.cpp', "cannot start: SyntaxError.*line 1"),
+        (f'"{sys.executable}" sol.cpp', "not compile: SyntaxError.*line 1"),
         ("./nothing", "no such"),
         ("", "needs a program"),
     ],
