@@ -88,13 +88,17 @@ class Instance(_InstanceFields):
         return instance
 
     @classmethod
-    def _make(cls, fields: Iterable[Any]) -> Self:  # type: ignore[override]
-        """`_replace` comes through here, and would otherwise skip the validation."""
-        return cls(**dict(zip(cls._fields, fields, strict=True)))
+    def _make(cls, fields: Iterable[Any]) -> "Instance":  # type: ignore[override]
+        """`_replace` comes through here. Its copy is validated, and is of no family."""
+        return Instance(**dict(zip(cls._fields, fields, strict=True)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another process needs no second validation."""
-        return tuple.__new__, (type(self), tuple(self))
+        return tuple.__new__, (type(self), tuple(self)), getattr(self, "__dict__", None)
+
+    def __repr__(self) -> str:
+        bound = "" if self.turn_bound is None else f", at most {self.turn_bound} turns"
+        return f"<Instance with N={self.hand_count}, K={self.wins_needed}{bound}>"
 
     def changed(self, **parts: Any) -> "Instance":
         """Return a validated copy in which the named parts are replaced."""

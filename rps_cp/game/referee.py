@@ -18,6 +18,7 @@ from rps_cp.game.instance import (
     Play,
     require_instance,
 )
+from rps_cp.game.replay_table import Game, Replay
 from rps_cp.messages import spaced
 
 
@@ -51,39 +52,6 @@ class MatchState(NamedTuple):
     def next_hand(self, instance: Instance, rival: int) -> int:
         """Return the hand that a rival shows next. A script moves on only when its owner plays."""
         return instance.script(rival)[self.played[rival]]
-
-
-class Game(NamedTuple):
-    """One game of a replay. The players are 0 for Jiwoo, 1 for Kyunghee and 2 for Minho.
-
-    Attributes:
-        players: The two who met, the earlier player first.
-        hands: The hands that they showed, in the same order.
-        winner: The player who won.
-        score: The wins of all three players after this game.
-    """
-
-    players: tuple[int, int]
-    hands: tuple[int, int]
-    winner: int
-    score: tuple[int, ...]
-
-
-class Replay(NamedTuple):
-    """What `replay` returns.
-
-    Attributes:
-        games: The games that were played, each with `players`, `hands`, `winner` and `score`.
-        fault: Why the hands are not a winning play, or None if they are one.
-    """
-
-    games: tuple[Game, ...]
-    fault: str | None
-
-    @property
-    def won(self) -> bool:
-        """Whether the hands are exactly a winning play, with none left over."""
-        return self.fault is None
 
 
 def winner_of(instance: Instance, pair: tuple[int, int], hands: tuple[int, int]) -> int:
@@ -129,7 +97,7 @@ def replay(instance: Instance, hands: Iterable[int]) -> Replay:
         if earlier == JIWOO:
             turn = state.played[JIWOO]
             if fault := _turn_fault(instance, play, turn, game=len(games) + 1):
-                return Replay(tuple(games), fault)
+                return Replay.of(instance, games, fault)
             shown = play[turn], state.next_hand(instance, later)
         else:
             shown = state.next_hand(instance, earlier), state.next_hand(instance, later)
@@ -142,7 +110,7 @@ def replay(instance: Instance, hands: Iterable[int]) -> Replay:
         faults.append(f"{NAMES[champion]} takes the match")
     if left_over := spaced(play[state.played[JIWOO] :]):
         faults.append(f"the play runs on after game {len(games)} ends the match: {left_over}")
-    return Replay(tuple(games), ", and ".join(faults) or None)
+    return Replay.of(instance, games, ", and ".join(faults) or None)
 
 
 def _turn_fault(instance: Instance, play: Play, turn: int, game: int) -> str | None:

@@ -1,9 +1,58 @@
-"""A replay as a table of text, game by game."""
+"""A replay, game by game, and its table of text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 from rps_cp.game.instance import NAMES, Instance
-from rps_cp.game.referee import Game, Replay
 
 _HEADINGS = ("game", "who meets whom (hand)", "winner", "why", "score J-K-M")
+
+
+class Game(NamedTuple):
+    """One game of a replay. The players are 0 for Jiwoo, 1 for Kyunghee and 2 for Minho.
+
+    Attributes:
+        players: The two who met, the earlier player first.
+        hands: The hands that they showed, in the same order.
+        winner: The player who won.
+        score: The wins of all three players after this game.
+    """
+
+    players: tuple[int, int]
+    hands: tuple[int, int]
+    winner: int
+    score: tuple[int, ...]
+
+
+class _ReplayFields(NamedTuple):
+    games: tuple[Game, ...]
+    fault: str | None
+
+
+class Replay(_ReplayFields):
+    """What `replay` returns. It shows as the table that `rps-cp replay` prints.
+
+    Attributes:
+        games: The games that were played, each with `players`, `hands`, `winner` and `score`.
+        fault: Why the hands are not a winning play, or None if they are one.
+    """
+
+    _instance: Instance | None = None  # the table needs it; as a field, it would break unpacking
+
+    @classmethod
+    def of(cls, instance: Instance, games: Iterable[Game], fault: str | None) -> Self:
+        """Return the replay of these games of `instance`."""
+        replay = cls(tuple(games), fault)
+        replay._instance = instance
+        return replay
+
+    @property
+    def won(self) -> bool:
+        """Whether the hands are exactly a winning play, with none left over."""
+        return self.fault is None
+
+    def __repr__(self) -> str:
+        return format_replay(self._instance, self) if self._instance else super().__repr__()
 
 
 def format_replay(instance: Instance, replay: Replay, most_games: int | None = None) -> str:

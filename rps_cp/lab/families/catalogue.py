@@ -22,6 +22,20 @@ from rps_cp.strategies.user_code import describe_error, load_module, read_source
 Seed = int | str
 
 
+class GeneratedInstance(Instance):
+    """An instance that knows where it came from. It equals any other with the same parts.
+
+    Attributes:
+        family: The name of its family.
+        options: The options of that family, without those that a file name leaves out.
+        seed: The seed that selected it.
+    """
+
+    family: str
+    options: dict[str, Value]
+    seed: Seed
+
+
 class Family(NamedTuple):
     """A family with a value for each of its options.
 
@@ -37,10 +51,16 @@ class Family(NamedTuple):
     implied: dict[str, Value]
     make: Callable[..., Instance]
 
-    def instance(self, wins_needed: int, hand_count: int | None, seed: Seed) -> Instance:
+    def instance(self, wins_needed: int, hand_count: int | None, seed: Seed) -> GeneratedInstance:
         """Return the instance with this K, N and seed. Without an N, the family chooses it."""
         check_size(1 if hand_count is None else hand_count, wins_needed)
-        return self.make(wins_needed, hand_count, seed, self.options)
+        made = self.make(wins_needed, hand_count, seed, self.options)
+        instance = tuple.__new__(GeneratedInstance, made)  # which needs no second validation
+        instance.family, instance.seed = self.name, seed
+        instance.options = {
+            name: value for name, value in self.options.items() if value != self.implied.get(name)
+        }
+        return instance
 
 
 def generate(
@@ -60,7 +80,7 @@ def generate(
         seed: A number or a text that selects the instance.
 
     Returns:
-        The `Instance`.
+        The `Instance`. `benchmark` knows its family, its options and its seed.
 
     Raises:
         InputError: There is no such family or option, or the family has no instance of this size.
@@ -76,7 +96,7 @@ def generate(
     elif callable(family):
         name = getattr(family, "__name__", "family")
         path = getattr(getattr(family, "__code__", None), "co_filename", "")
-        found = Family(name, {}, {}, partial(_users_instance, name, path, family))
+        found = Family(name.strip("<>"), {}, {}, partial(_users_instance, name, path, family))
     else:
         raise wrong_type("the family", "a name, a path or a family function", family)
     hand_count = None if hand_count is None else require_int(hand_count, "N")

@@ -28,7 +28,7 @@ def write_sweep(
     check_folder(folder)
     # Making the first instance of each size tries that size, and shows which sizes are the same.
     distinct = {
-        file_name(family, family.instance(k, n, seeds[0]), seeds[0]): (family, k, n)
+        file_name(family.instance(k, n, seeds[0])): (family, k, n)
         for family, k, n in product(families, wins, hands)
     }
     for (first_name, (family, k, n)), seed in product(distinct.items(), seeds):
@@ -38,6 +38,6 @@ def write_sweep(
     make_folder(folder)
     for (family, k, n), seed in product(distinct.values(), seeds):
         instance = family.instance(k, n, seed)
-        path = os.path.join(folder, file_name(family, instance, seed))
+        path = os.path.join(folder, file_name(instance))
         Output(path, INSTANCE, force).write(format_instance(instance))
         yield path
