@@ -45,7 +45,7 @@ class GridEdge(NamedTuple):
     demand: HandSet
 
 
-class _Reached(NamedTuple):
+class Reached(NamedTuple):
     """A position that a match can reach, before it is known whether he can win from there."""
 
     position: Position
@@ -88,7 +88,7 @@ class Grid:
         self.on_win: list[int] = []  # the next node, unless that win is his K-th
         self.on_loss: list[int] = []
         most_turns = instance.most_turns if count_hands else instance.most_places
-        self._keep_winnable(self._reachable(instance, most_turns - self.wins_needed))
+        self._keep_winnable(self.reachable(instance, most_turns - self.wins_needed))
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -170,7 +170,7 @@ class Grid:
         losses, remainder = divmod(position.depth - (self.wins_needed - 1), 3)
         return 1 << losses if losses >= 0 and not remainder else 0
 
-    def _reachable(self, instance: Instance, most_losses: int) -> list[_Reached]:
+    def reachable(self, instance: Instance, most_losses: int) -> list[Reached]:
         """The forward pass: list the positions that a match can reach, in order of depth."""
         reached = []
         by_depth: dict[int, dict[Position, LossCounts]] = defaultdict(lambda: defaultdict(int))
@@ -181,7 +181,7 @@ class Grid:
             for position, losses in by_depth.pop(depth).items():
                 against = position.place.hand(instance)
                 after_win, after_loss = position.after_win(), position.after_loss(instance)
-                reached.append(_Reached(position, losses, against, after_win, after_loss))
+                reached.append(Reached(position, losses, against, after_win, after_loss))
                 going_on = losses & ~self._losses_one_win_short(position)
                 if going_on and self.beaters[against]:
                     by_depth[depth + 1][after_win] |= going_on
@@ -194,7 +194,7 @@ class Grid:
                         by_depth[depth + 3][after_loss] |= one_more
         return reached
 
-    def _keep_winnable(self, reached: list[_Reached]) -> None:
+    def _keep_winnable(self, reached: list[Reached]) -> None:
         """The backward pass: keep the numbers of losses with which he can go on to win."""
         winnable: dict[Position | None, LossCounts] = {}
         kept = []

@@ -6,8 +6,8 @@ from rps_cp.cli.remarks import OK, print_error
 from rps_cp.errors import InputError
 from rps_cp.formats.inputs import read_one_instance
 from rps_cp.formats.lines import is_number, split_values
+from rps_cp.game.instance import Instance, Play
 from rps_cp.game.referee import replay
-from rps_cp.game.replay_table import format_replay
 from rps_cp.messages import quoted
 
 EXAMPLES = """
@@ -20,9 +20,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    instance, hands = read_one_instance(args.file, print_error), split_values(" ".join(args.hands))
+    instance = read_one_instance(args.file, print_error)
+    print(replay(instance, parse_play(instance, args.hands)))
+    return OK
+
+
+def parse_play(instance: Instance, words: list[str]) -> Play:
+    """Read the hands on a command line, and refuse any that the instance does not have."""
+    hands = split_values(" ".join(words))
     for hand in hands:
         if not is_number(hand) or int(hand) not in instance.hands:
             raise InputError(f"no hand {quoted(hand)}: the hands are 1 to {instance.hand_count}")
-    print(format_replay(instance, replay(instance, map(int, hands))))
-    return OK
+    return tuple(map(int, hands))

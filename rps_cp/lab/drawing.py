@@ -1,0 +1,257 @@
+"""Draw the grid of a match with a play on it. `scene.py` decides what there is to see."""
+
+import io
+import textwrap
+from collections.abc import Iterable
+from math import ceil
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator, MultipleLocator
+
+from rps_cp.answering.api import solve
+from rps_cp.errors import RunFailedError, TimeLimitError
+from rps_cp.explain.nearest_miss import nearest_miss
+from rps_cp.files.writing import Kind
+from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, NAMES, Instance
+from rps_cp.game.referee import replay
+from rps_cp.game.replay_table import Replay
+from rps_cp.lab.report.documents import FIGURES
+from rps_cp.lab.report.style import SETTINGS, render
+from rps_cp.lab.scene import Move, Scene, Standing, point, scene_of
+from rps_cp.lattice.hands import HandSet, members
+from rps_cp.messages import plural
+from rps_cp.result import Cause
+
+DEFAULT_SECONDS = 60.0
+PICTURES = {**FIGURES, "png": Kind("figure", rb"\x89PNG.{,99}tEXtSoftware\x00rps-cp.*")}
+
+# Okabe and Ito's colours, which survive colour blindness, and a grey that is lighter than them.
+_COLOURS = {
+    Standing.PRUNED: "#cc79a7",
+    Standing.TOO_LONG: "#d0d0d0",
+    Standing.SHORT_OF_HANDS: "#e69f00",
+    Standing.KEPT: "#56b4e9",
+}
+_INK = "#14213d"
+_DASHES: dict[bool, Any] = {True: "-", False: (0, (2.5, 1.2))}  # for a win, and for a loss
+_SHAPES = {KYUNGHEE: "o", MINHO: "s"}
+_STAR: dict[str, Any] = {"marker": "*", "ls": "", "mew": 0}
+_STOP: dict[str, Any] = {"marker": "D", "ls": "", "mfc": "none", "c": "#d55e00", "mew": 1.5}
+_CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
+# The most places across a picture that has room for the demands, and for the hands on the path.
+_ROOM_FOR_DEMANDS, _ROOM_FOR_HANDS = 20, 45
+_HANDS_IN_A_ROW = 26
+_TO_STAR = 0.8  # the K-th win ends short of the next position, which a longer match may reach
+
+Point = tuple[float, float]
+
+
+class Picture(Figure):
+    """A figure that a notebook shows without pyplot, which would show it a second time."""
+
+    def as_bytes(self, file_format: str) -> bytes:
+        """Return the picture as "svg", "pdf" or "png"."""
+        if file_format != "png":
+            return render(self, file_format)
+        buffer = io.BytesIO()
+        with matplotlib.rc_context(SETTINGS):  # the name tells our PNG from a user's own
+            self.savefig(buffer, format="png", dpi=200, metadata={"Software": "rps-cp"})
+        return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.as_bytes("png")
+
+
+def draw(
+    instance: Instance,
+    hands: Iterable[int] | None = None,
+    time_limit: float | None = DEFAULT_SECONDS,
+) -> Picture:
+    """Draw the grid of a match, with a play and the edges that are ruled out.
+
+    Args:
+        instance: The match.
+        hands: The play to show, which need not win. Without one, the match is solved, and the
+            picture has a winning play or the nearest miss.
+        time_limit: The seconds for solving, or None for no limit.
+
+    Returns:
+        A matplotlib `Figure`. A notebook shows it, and its `savefig` writes it.
+
+    Raises:
+        InputError: An argument is bad.
+        TimeoutError: The time ran out. This is an `Error` too.
+        RuntimeError: The search failed. This is an `Error` too.
+
+    Example:
+        >>> import rps_cp
+        >>> figure = rps_cp.draw(rps_cp.read_instance("examples/four-hands.in"))
+        >>> figure.get_suptitle()
+        'N = 4, K = 3. Jiwoo takes the match in 4 turns.'
+    """
+    if hands is None:
+        # Unlike the race in `auto`, this search finds the same play on every run.
+        result = solve(instance, "matching", time_limit)
+        if result.cause:
+            error = TimeLimitError if result.cause is Cause.TIME else RunFailedError
+            raise error(f"the answer is unknown, so nothing is drawn: {result.detail}")
+        hands = result.hands
+    if hands is None:
+        miss = nearest_miss(instance)
+        played = replay(instance, miss.hands)
+        name = "nearest miss" if miss.is_best else "nearest miss found"
+        wins = f"{miss.wins} of {plural(instance.wins_needed, 'win')}"
+        verdict = f"Jiwoo cannot win. The {name} has {wins}."
+    elif (played := replay(instance, hands)).won:
+        turns = sum(JIWOO in game.players for game in played.games)
+        name, verdict = "winning play", f"Jiwoo takes the match in {plural(turns, 'turn')}."
+    else:
+        name, verdict = "given play", f"Not a winning play: {played.fault}."
+    title = f"N = {instance.hand_count}, K = {instance.wins_needed}. {verdict}"
+    with matplotlib.rc_context(SETTINGS):
+        return _picture(instance, played, textwrap.shorten(title, 105, placeholder=" ..."), name)
+
+
+def _picture(instance: Instance, played: Replay, title: str, play_name: str) -> Picture:
+    scene = scene_of(instance, played)
+    depths, leads = zip(*(point(move.source) for move in scene.arrows), strict=True)
+    columns, rows = max(depths) + 2, (max(leads) - min(leads)) / 2 + 1
+    is_small = columns <= _ROOM_FOR_DEMANDS
+    listed_rows = ceil(len(scene.play) / _HANDS_IN_A_ROW) if columns > _ROOM_FOR_HANDS else 0
+
+    # All sizes are in inches. The margins hold the title, the labels of the axes and the legend.
+    width = max(9, 0.95 * columns + 0.9) if is_small else 9
+    grid_height = max(1.8, rows + 0.5) if is_small else min(4.2, 0.35 * rows + 0.8)
+    below = 1.2 + 0.24 * listed_rows
+    height = grid_height + below + 0.45
+    figure = Picture(figsize=(width, height))
+    figure.suptitle(title, x=0.75 / width, y=1 - 0.12 / height, ha="left", size=10.5, color=_INK)
+    axes = figure.add_axes((0.75 / width, below / height, 1 - 0.9 / width, grid_height / height))
+    margin, rim = max(0.55, columns / 80), max(1.5, rows / 20)
+    axes.set(xlim=(-margin, columns - 1 + margin), ylim=(min(leads) - rim, max(leads) + rim))
+    axes.set_xlabel("places used up in the two scripts", size=9)
+    axes.set_ylabel("Kyunghee's lead on Minho", size=9)
+    axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
+    axes.yaxis.set_major_locator(MultipleLocator(2 if rows <= 12 else 10 if rows <= 60 else 50))
+    axes.tick_params(labelsize=8)
+    axes.grid(False)
+
+    legend = _draw_edges(axes, scene, instance.wins_needed, play_name)
+    if is_small:
+        legend += _draw_positions_and_demands(axes, scene, instance)
+    if listed_rows:
+        _list_hands(figure, scene, top=below - 0.52)
+    else:
+        for move, hand in scene.play.items():
+            # Where there is a demand, the hand lies beside it, clear of the other labels.
+            beside = (0, -19 * _side(move)) if move.won else (28, 7 * _side(move))
+            _draw_hand(axes, hand, move.won, _label_point(move), beside if is_small else (0, 0))
+    figure.legend(handles=legend, loc="lower center", ncols=4, fontsize=8, frameon=False)
+    return figure
+
+
+def _side(move: Move) -> int:
+    """A loss to Kyunghee can only raise her lead, and a loss to Minho can only lower it."""
+    return 1 if move.source.rival == KYUNGHEE else -1
+
+
+def _label_point(move: Move) -> Point:
+    """Losses cross each other in their middles, so their labels are a third of the way along."""
+    x, y = point(move.source)
+    return (x + 0.45, y) if move.won else (x + 1, y + _side(move) * 2 / 3)
+
+
+def _curve(scene: Scene, move: Move) -> Path:
+    """An edge without a target is a stub. A loss within a row bends around the wins in it."""
+    (x, y), target = point(move.source), scene.arrows[move].target
+    if not target:
+        return Path([(x, y), (x + _TO_STAR, y) if move.won else _label_point(move)])
+    if move.won or point(target)[1] != y:
+        return Path([(x, y), point(target)])
+    corners = [(x, y), (x + 1.5, y + 1.5 * _side(move)), point(target)]
+    return Path(corners, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+
+
+def _draw_edges(axes: Axes, scene: Scene, wins_needed: int, play_name: str) -> list[Line2D]:
+    """Draw the edges of each standing and then the play, and return their keys for the legend."""
+    thin = min(1.4, 0.15 + 15 / len(scene.arrows) ** 0.5)
+    legend: list[Line2D] = []
+
+    def layer(name: str, colour: str, width: float, moves: list[Move], last: list[Move]) -> None:
+        for won, dashes in _DASHES.items():
+            # One path with gaps makes a far smaller file than a path for each edge.
+            path = Path.make_compound_path(*(_curve(scene, m) for m in moves if m.won == won))
+            axes.add_artist(PathPatch(path, fill=False, color=colour, lw=width, ls=dashes))
+        stars = [(x + _TO_STAR, y) for x, y in (point(move.source) for move in last)]
+        axes.plot(*zip(*stars, strict=True), c=colour, ms=8 * width, zorder=1, **_STAR)
+        if moves or last:
+            legend.insert(0, Line2D([], [], color=colour, linewidth=2.4, label=name))
+
+    for standing, colour in _COLOURS.items():
+        moves = [move for move, arrow in scene.arrows.items() if arrow.standing is standing]
+        last = [move for move, each in scene.last_wins.items() if each is standing]
+        layer(standing.value, colour, thin, moves, last)
+    play = list(scene.play)
+    is_won = sum(move.won for move in play) == wins_needed
+    layer(play_name, _INK, 1.3 + thin / 2, play, play[-1:] if is_won else [])
+    for won, name in (True, "win, with his hand"), (False, "loss, with his hand"):
+        fill = _INK if won else "white"
+        legend.append(
+            Line2D([], [], c=_INK, lw=1, ls=_DASHES[won], marker="s", mfc=fill, label=name)
+        )
+    legend.append(Line2D([], [], c=_INK, ms=10, label="his K-th win", **_STAR))
+    if scene.stopped_at:
+        axes.plot(*point(scene.stopped_at), ms=max(7, 14 * thin), zorder=3, **_STOP)
+        legend.append(Line2D([], [], ms=6, label="the play breaks off", **_STOP))
+    return legend
+
+
+def _draw_positions_and_demands(axes: Axes, scene: Scene, instance: Instance) -> list[Line2D]:
+    """Label each position with the hand that he meets, and each edge with its demand."""
+    legend = []
+    for rival, shape in _SHAPES.items():
+        style: dict[str, Any] = {"marker": shape, "ls": "", "mfc": "white", "c": _INK, "mew": 0.8}
+        positions = [m.source for m in scene.arrows if m.source.rival == rival and not m.won]
+        axes.plot(*zip(*map(point, positions), strict=True), ms=17, **style)
+        for position in positions:
+            axes.text(*point(position), str(position.place.hand(instance)), size=9, **_CENTRED)
+        legend.append(Line2D([], [], ms=8, label=f"{NAMES[rival]}'s hand", **style))
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
+    for move, arrow in scene.arrows.items():
+        colour = _INK if move in scene.play or arrow.standing is Standing.KEPT else "#666666"
+        text = _demand_text(arrow.demand)
+        axes.text(*_label_point(move), text, size=7.5, c=colour, bbox=backing, **_CENTRED)
+    return [*legend, Line2D([], [], ls="", label="{...} is a demand")]
+
+
+def _demand_text(demand: HandSet) -> str:
+    hands = list(map(str, members(demand)))
+    if len(",".join(hands)) > 17:
+        return f"{len(hands)} hands"
+    return textwrap.fill("{" + ", ".join(hands) + "}", 10).replace(" ", "")
+
+
+def _draw_hand(axes: Axes, hand: int, won: bool, at: Point, offset: Point = (0, 0)) -> None:
+    """Draw one of Jiwoo's hands, `offset` points from `at`. It is filled if it wins."""
+    fill, colour = (_INK, "white") if won else ("white", _INK)
+    box = {"boxstyle": "round,pad=0.22", "facecolor": fill, "edgecolor": _INK, "linewidth": 0.7}
+    style = {"size": 7, "weight": "bold", "color": colour, "bbox": box, **_CENTRED}
+    axes.annotate(str(hand), at, offset, textcoords="offset points", **style)
+
+
+def _list_hands(figure: Figure, scene: Scene, top: float) -> None:
+    """List the hands in rows under the grid, from `top` inches above the bottom of the figure."""
+    width, height = figure.get_size_inches()
+    axes = figure.add_axes((0.75 / width, 0, 1 - 0.9 / width, top / height))
+    axes.set(xlim=(-0.5, _HANDS_IN_A_ROW - 0.5), ylim=(top / 0.24 - 0.5, -0.5))
+    axes.set_axis_off()
+    axes.text(-0.7, 0, "his hands", size=8.5, ha="right", va="center")
+    for turn, (move, hand) in enumerate(scene.play.items()):
+        row, column = divmod(turn, _HANDS_IN_A_ROW)
+        _draw_hand(axes, hand, move.won, (column, row))
