@@ -21,8 +21,10 @@ _NAMES_BY_MODULE = {
     "rps_cp.formats.match": ["format_instance", "parse_instance", "read_instance"],
     "rps_cp.answering.rounds": ["answer_rounds", "round_winner"],
     "rps_cp.game.instance": ["Instance"],
-    "rps_cp.game.referee": ["Replay", "replay"],
+    "rps_cp.game.referee": ["replay"],
+    "rps_cp.game.replay_table": ["Replay"],
     "rps_cp.lab.api": ["benchmark", "read_results"],
+    "rps_cp.lab.drawing": ["draw"],
     "rps_cp.lab.families.catalogue": ["generate"],
     "rps_cp.lab.profile": ["profile"],
     "rps_cp.proofs.api": ["Verification", "check_reason", "verify"],
@@ -39,8 +41,10 @@ if TYPE_CHECKING:
     from rps_cp.errors import Error, InputError, MissingSolverError
     from rps_cp.formats.match import format_instance, parse_instance, read_instance
     from rps_cp.game.instance import Instance
-    from rps_cp.game.referee import Replay, replay
+    from rps_cp.game.referee import replay
+    from rps_cp.game.replay_table import Replay
     from rps_cp.lab.api import benchmark, read_results
+    from rps_cp.lab.drawing import draw
     from rps_cp.lab.families.catalogue import generate
     from rps_cp.lab.profile import profile
     from rps_cp.proofs.api import Verification, check_reason, verify
@@ -77,6 +81,7 @@ __all__ = [
     "benchmark",
     "check_reason",
     "cross_check",
+    "draw",
     "find_reason",
     "format_instance",
     "generate",

@@ -28,6 +28,7 @@ COMMANDS = {
     "solve": "can Jiwoo win the match? print 1 or 0",
     "verify": "check a certificate or a reason for a 0",
     "replay": "show a play game by game",
+    "draw": "draw the grid of a match, with a play or the nearest miss",
     "stress": "find an input on which a program or a model is wrong",
     "strategies": "list the strategies and their options",
     "compare": "run several strategies on one instance",

@@ -17,6 +17,8 @@ from rps_cp.game.instance import Instance
 from rps_cp.lab.bench.instances import folder_beside
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark
 from rps_cp.lab.bench.strategies import LabelOrFunction
+from rps_cp.lab.families.catalogue import GeneratedInstance
+from rps_cp.lab.families.file_names import file_name
 from rps_cp.lab.report.standings import Run, Standings, doubts, standings
 from rps_cp.lab.report.tables import run_row
 from rps_cp.lab.results.file import read_files
@@ -47,8 +49,8 @@ def benchmark(
 
     Args:
         instances: Files, folders or `Instance`s, or just one of these. An `Instance` is written to
-            a folder beside the output. A dict gives them names, such as "ring-k12-n16-s0", from
-            which their family is read.
+            a folder beside the output. One from `generate` keeps its family and its seed. A dict
+            gives them names, such as "ring-k12-n16-s0", from which those are read instead.
         strategies: Labels, paths or `build` functions, as for `solve`, or None for all built-in
             strategies. A label may list alternatives, as in "flow:lp=0|1". A function goes by its
             name, and is run again if it has changed, or anything of yours that it refers to.
@@ -184,6 +186,9 @@ def _as_files(instances: object, folder: str, force: bool) -> list[str]:
 
 def _write(folder: str, instance: Instance, force: bool, name: str = "") -> str:
     text = format_instance(instance)
+    if not name and isinstance(instance, GeneratedInstance):
+        # A family of the user's may be edited, and then gives another instance the same name.
+        folder, name = os.path.join(folder, text_hash(text)[:12]), file_name(instance)
     path = os.path.join(folder, f"{name.removesuffix('.in') or text_hash(text)[:12]}.in")
     make_folder(folder)
     Output(path, INSTANCE, force).write(text)
