@@ -6,7 +6,8 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from itertools import combinations, count, cycle, islice
 from pathlib import Path
 from statistics import median
@@ -130,19 +131,24 @@ def groups() -> dict[str, list[tuple[str, ...]]]:
     }
 
 
+def marks_of(binary: str, slips: tuple[str, ...], seed: int) -> tuple[list[int], list[int] | None]:
+    """Return how one run names the mistakes and, if it names none, how it describes them."""
+    findings = default_run(binary, slips, seed)
+    naming = naming_marks(findings, slips)
+    print(*slips, *naming, file=sys.stderr)
+    if not is_unnamed(findings):
+        return naming, None
+    return naming, pattern_marks(findings.patterns, [binary, *slips])
+
+
 def detection(folder: str) -> None:
     rows, pattern_rows, seeds = [HEADINGS], [PATTERN_HEADINGS], count()
     binary = compiled(PROGRAMS / "contestant.c", folder)
     for group, programs in groups().items():
-        naming, describing = [], []
-        for slips in programs:
-            findings = default_run(binary, slips, next(seeds))
-            naming.append(naming_marks(findings, slips))
-            print(*slips, *naming[-1], file=sys.stderr)
-            if is_unnamed(findings):
-                describing.append(pattern_marks(findings.patterns, [binary, *slips]))
-        rows.append([group, str(len(programs)), *totals(naming)])
-        if describing:
+        with ProcessPoolExecutor() as pool:
+            marks = list(pool.map(partial(marks_of, binary), programs, seeds))
+        rows.append([group, str(len(programs)), *totals([naming for naming, _ in marks])])
+        if describing := [each for _, each in marks if each]:
             pattern_rows.append([group, *totals(describing)])
     publish("detection", rows)
     publish("patterns", pattern_rows)
