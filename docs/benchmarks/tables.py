@@ -55,12 +55,16 @@ def audited(name: str) -> DataFrame:
 def compared(climbed: DataFrame, comparisons: Sequence[plan.Comparison]) -> Rows:
     """Each change against its base. The base's row says how much of its time is not building."""
     files = results_file("reach"), results_file("comparisons")
+    # `report` leaves out "neither solved" where it is all zero, but
+    # here several of its tables are joined.
+    headings = ["strategy", "solved", "PAR-2 (s)", "neither solved", "ratio", "95% interval"]
+    yield ["instances", *headings, "share of search"]
     for each in comparisons:
         sizes = ",".join(map(str, each.sizes))
         flags = "--family", each.family, "-k", sizes, "--baseline", each.base
-        head, *body = reported("baseline", files, [each.base, *each.labels], *flags)
-        if each is comparisons[0]:
-            yield ["instances", *head, "share of search"]
+        head, *rows = reported("baseline", files, [each.base, *each.labels], *flags)
+        body = [row if head == headings else [*row[:3], "0", *row[3:]] for row in rows]
+        body[0][3] = "-"
         runs = climbed[(climbed.strategy == each.base) & (climbed.family == each.family)]
         runs = runs[runs.k.isin(each.sizes)]
         share = runs.solve_seconds.sum() / runs.seconds.sum()

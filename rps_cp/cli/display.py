@@ -47,7 +47,7 @@ def print_standings(
     from rps_cp.lab.report.tables import tables
 
     is_narrow = sys.stdout.isatty() and Console().width < _ROOMY_WIDTH
-    shown = tables(standings, names, baseline, compact=is_narrow)
+    shown = tables(standings, names, baseline)
     for fault in standings.faults:
         print(printable(fault))
     for warning in standings.warnings:
@@ -55,7 +55,7 @@ def print_standings(
     for index, table in enumerate(shown):
         if index:
             print(f"\n{printable(table.title)}")
-        print_table(table.rows)
+        print_table((table.without_zeros() if is_narrow else table).rows)
         print(table.legend)
     return DISAGREEMENT if standings.faults else OK
 

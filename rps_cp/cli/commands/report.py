@@ -17,12 +17,12 @@ from rps_cp.lab.report.documents import (
     MARKDOWN,
     as_csv,
     as_html,
-    as_latex,
     as_markdown,
 )
 from rps_cp.lab.report.labels import with_names
+from rps_cp.lab.report.latex import as_latex
 from rps_cp.lab.report.standings import Standings, standings
-from rps_cp.lab.report.tables import TABLE_NAMES, tables
+from rps_cp.lab.report.tables import TABLE_NAMES, Table, tables
 from rps_cp.lab.results.file import read_files
 
 EXAMPLES = """
@@ -30,6 +30,7 @@ EXAMPLES = """
   rps-cp report starter.jsonl -o report.html --csv runs.csv --figures figures
   rps-cp report starter.jsonl -s "flow*" -s cnf --family keys --latex ranking.tex
   rps-cp report starter.jsonl -k 20,30 --baseline cnf --name cnf "Plain SAT"
+  rps-cp report starter.jsonl --metric conflicts --baseline cnf
   rps-cp report starter.jsonl --table reach --markdown reach.md"""
 _COLUMN_INCHES, _NARROWEST_INCHES, _WIDEST_INCHES = 3.4, 2, 20
 
@@ -55,6 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--family", action="append", default=[], help="keep to these, as in sparse:density=3")
     add("-k", type=_sizes, action="extend", default=[], metavar="K[,K...]", help="keep to these K")
+    add("--metric", default="", metavar="NAME", help="rank and plot by cpu, wall or a counter")
     add("--baseline", metavar="STRATEGY", help="hold each strategy against this one")
     add(
         "--name",
@@ -81,22 +83,23 @@ def main(args: Namespace) -> int:
     refuse_same_name(filter(None, [*paths.values(), args.figures]))
     if args.figures:
         check_folder(args.figures)
-    ranked = with_names(standings(records, args.strategy, args.family, args.k), args.name, records)
+    ranked = standings(records, args.strategy, args.family, args.k, args.metric)
+    ranked = with_names(ranked, args.name, records)
     pair = list(map(ranked.competitor, args.pair))
     if pair and not ranked.pairs(*pair):
         raise InputError(f"{' and '.join(pair)} have run no instance in common")
     baseline = None if args.baseline is None else ranked.competitor(args.baseline)
     # Making the tables comes before any writing, as it refuses a table that there cannot be.
-    compact = tables(ranked, args.table, baseline, compact=True)
+    shown = tables(ranked, args.table, baseline)
     contents: dict[Output, str | bytes] = {}
     if args.csv:
         contents[outputs[CSV]] = as_csv(ranked, for_excel=args.excel)
     if args.latex:
-        contents[outputs[LATEX]] = as_latex(ranked, compact)
+        contents[outputs[LATEX]] = as_latex(ranked, shown)
     if args.markdown:
-        contents[outputs[MARKDOWN]] = as_markdown(ranked, compact)
+        contents[outputs[MARKDOWN]] = as_markdown(ranked, shown)
     if args.output or args.figures:
-        contents |= _draw(ranked, pair, baseline, args)
+        contents |= _draw(ranked, pair, shown, args)
     refuse_same_name(output.path for output in contents)
     status = OK
     for output, content in contents.items():
@@ -124,7 +127,7 @@ def _check_flags(args: Namespace) -> None:
 
 
 def _draw(
-    ranked: Standings, pair: list[str], baseline: str | None, args: Namespace
+    ranked: Standings, pair: list[str], shown: list[Table], args: Namespace
 ) -> dict[Output, str | bytes]:
     """Return the page and the figures. Which figures there are only shows as they are drawn."""
     from rps_cp.lab.report.plots import figures, panel_figures
@@ -134,7 +137,7 @@ def _draw(
     svgs = {name: render(figure, "svg") for name, figure in drawn.items()}
     contents: dict[Output, str | bytes] = {}
     if args.output:
-        page = as_html(ranked, tables(ranked, args.table, baseline), svgs)
+        page = as_html(ranked, shown, svgs)
         contents[Output(args.output, HTML, args.force)] = page
     if args.figures:
         make_folder(args.figures)

@@ -1,4 +1,4 @@
-"""A report as CSV, as LaTeX, as Markdown, and as one HTML page that needs nothing else."""
+"""A report as CSV, as Markdown, and as one HTML page that needs nothing else."""
 
 import csv
 import io
@@ -22,13 +22,14 @@ LATEX = Kind(
     "report in LaTeX",
     rb"% Needs \\usepackage\{booktabs\}\.\n"
     rb"((%[^\n]*|[^\n]* \\\\|\\(begin|end)\{tabular\}[{lr}]*"
+    rb"|\\noindent\{\\footnotesize\\setlength\{\\tabcolsep\}\{3pt\}%"
     rb"|\\(top|mid|bottom)rule|\\medskip|)\n)++",
 )
 MARKDOWN = Kind(
     "report in Markdown",
     rb"(> [^\n]*\n\n)*(### (Ranking|Reach|Against [^\n]*)\n\n\| strategy [^\n]*\n"
     rb"\| --- (\| ---: )+\|\n(\|[^\n]*\n)+\n"
-    rb"(- [^\n]*\n)*- (interval: of PAR-2|K \(solved/instances\)|ratio: the geometric)[^\n]*\n"
+    rb"(- [^\n]*\n)*- (p: against the next|K \(solved/instances\)|ratio: the geometric)[^\n]*\n"
     rb"(- [^\n]*\n)*\n?)+",
 )
 # Matplotlib dates a figure unless it is told not to, and that tells a user's own from ours.
@@ -42,12 +43,12 @@ FIGURES = {
 _CAPTIONS = {
     "cactus": (
         "Cactus plot",
-        "Each strategy's solved instances, sorted by time, of those that every strategy ran. "
-        "Lower and further right is better; the dashed line is the time limit.",
+        "Each strategy's solved instances, sorted by cost, of those that every strategy ran. "
+        "Lower and further right is better; the dashed line is the limit.",
     ),
     "time": (
-        "Time against K",
-        "Building and solving. An unsolved run counts as the time limit, where a cross marks it. "
+        "Cost against K",
+        "Building and solving. An unsolved run counts as the limit, where a cross marks it. "
         "Skipped runs are left out.",
     ),
     "size": (
@@ -56,11 +57,11 @@ _CAPTIONS = {
     ),
     "head-to-head": (
         "Head to head",
-        "A mark for each instance. Above the diagonal, the strategy on the x-axis is the faster.",
+        "A mark for each instance. Above the diagonal, the strategy on the x-axis is the better.",
     ),
     "transition": (
         "Phase transition",
-        "The share of YES (grey, right axis) and each strategy's median time. The band reaches "
+        "The share of YES (grey, right axis) and each strategy's median cost. The band reaches "
         "from counting the instances that nobody solved as NO to counting them as YES.",
     ),
 }
@@ -77,19 +78,6 @@ th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left }
 .warning { background: #fff8e1; border-color: #e69f00 }
 """
 _MOST_RUNS_UNFOLDED = 1000
-_LATEX = str.maketrans(
-    {
-        **{char: f"\\{char}" for char in "#$%&_{}"},
-        **{char: f"{{{char}}}" for char in "[]*`'"},  # else a row's option, or part of a ligature
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\texttt{\char34}",
-    }
-)
 
 
 def as_csv(standings: Standings, for_excel: bool = False) -> str:
@@ -140,17 +128,11 @@ def as_html(standings: Standings, tables: Sequence[Table], svgs: Mapping[str, by
     return "\n".join(filter(None, parts))
 
 
-def as_latex(standings: Standings, tables: Sequence[Table]) -> str:
-    """Each table as a tabular for the package booktabs, with its notes as comments."""
-    notes = (r"Needs \usepackage{booktabs}.", *standings.faults, *standings.warnings)
-    return _latex_comments(notes) + "\n\\medskip\n".join(map(_tabular, tables))
-
-
 def as_markdown(standings: Standings, tables: Sequence[Table]) -> str:
     """Wrong answers and warnings first, then each table with its title and its notes."""
     blocks = [f"> {_as_markdown_text(note)}" for note in (*standings.faults, *standings.warnings)]
     for table in tables:
-        head, *body = ([_as_markdown_text(cell) for cell in row] for row in table.rows)
+        head, *body = (list(map(_as_markdown_text, row)) for row in table.without_zeros().rows)
         alignment = ["---", *["---:"] * (len(head) - 1)]
         blocks += [
             f"### {_as_markdown_text(table.title)}",
@@ -162,27 +144,6 @@ def as_markdown(standings: Standings, tables: Sequence[Table]) -> str:
 
 def _as_markdown_text(cell: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(cell))
-
-
-def _tabular(table: Table) -> str:
-    head, *body = (" & ".join(map(_as_latex_text, row)) + r" \\" for row in table.rows)
-    if table.has_summary:
-        body.insert(-1, r"\midrule")
-    lines = [
-        rf"\begin{{tabular}}{{l{'r' * (len(table.rows[0]) - 1)}}}",
-        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
-    ]
-    return _latex_comments([table.title, *table.notes]) + "\n".join(lines) + "\n"
-
-
-def _latex_comments(notes: Iterable[str]) -> str:
-    return "".join(f"% {printable(note)}\n" for note in notes)
-
-
-def _as_latex_text(cell: str) -> str:
-    text = printable(cell).translate(_LATEX)
-    return re.sub("-(?=-)", "-{}", text)  # two would become a dash
 
 
 def _never_a_formula(cell: Any) -> Any:

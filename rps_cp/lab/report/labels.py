@@ -1,5 +1,6 @@
 """Give competitors the names that a user has chosen for tables and figures."""
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import compress
 
@@ -34,6 +35,12 @@ def with_names(
         if owners.setdefault(label, competitor) != competitor:
             raise InputError(f"{owners[label]} and {competitor} would both be named {label!r}")
     return named
+
+
+def spelt(char: str) -> str:
+    """Spell a character that a font lacks: Hangul in Latin letters, and any other by its number."""
+    kind, _, sound = unicodedata.name(char, "").rpartition(" ")
+    return sound.lower() if kind == "HANGUL SYLLABLE" else ascii(char)[1:-1]
 
 
 def _meant(standings: Standings, pattern: str, all_records: Sequence[Record]) -> list[str]:

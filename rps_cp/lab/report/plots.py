@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 
 from rps_cp.lab.report.layout import Panel, Plot, single_figures, whole_figure
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
-from rps_cp.lab.report.style import Style, drawn_seconds, log_scale, mark_limits, style_of
+from rps_cp.lab.report.style import SETTINGS, Style, drawn_cost, log_scale, mark_limits, style_of
 from rps_cp.lab.report.transition import Key, transition
 
 _MOST_VECTOR_POINTS = 2000
@@ -39,24 +39,26 @@ def panel_figures(
             yield f"{name}-{panel}", figure
 
 
+@matplotlib.rc_context(SETTINGS)
 def _plots(standings: Standings, style: Style, pair: Sequence[str]) -> list[tuple[str, Plot]]:
     # A skipped run has neither a time nor a size, so it stays out of their medians.
     runs = [run for name in standings.competitors for run in standings.medians(name)]
     runs = [run for run in runs if not run.skip]
     sized = [run for run in runs if _size(run) > 0]
     cross = Line2D([], [], color="black", marker="x", linestyle="", label="some unsolved")
+    unit = style.text(standings.metric.unit)
     plots = {
-        "cactus": _cactus(standings, style),
-        "transition": transition(standings, style),
-        "time": Plot(_by_family(runs, style, _draw_times), "median seconds", [cross]),
+        "cactus": _cactus(standings, style, unit),
+        "transition": transition(standings, style, unit),
+        "time": Plot(_by_family(runs, style, _draw_times), f"median {unit}", [cross]),
         "size": Plot(_by_family(sized, style, _draw_sizes), "variables + constraints"),
     }
     if len(pair := pair or standings.competitors[:2]) == 2:
-        plots["head-to-head"] = _head_to_head(standings, style, *pair)
+        plots["head-to-head"] = _head_to_head(standings, style, unit, *pair)
     return [(name, plot) for name, plot in plots.items() if plot.panels]
 
 
-def _cactus(standings: Standings, style: Style) -> Plot:
+def _cactus(standings: Standings, style: Style, unit: str) -> Plot:
     """All curves are over the same instances. If there are both, YES and NO are also apart."""
     best = standings.entries[VIRTUAL_BEST]
     common = [key for key in best if all(key in own for own in standings.entries.values())]
@@ -70,7 +72,7 @@ def _cactus(standings: Standings, style: Style) -> Plot:
     def draw(axes: Axes, title: str, keys: Sequence[Key]) -> None:
         for name, entries in standings.entries.items():
             runs = (entries[key].median for key in keys)
-            times = sorted(drawn_seconds(run) for run in runs if run.solved)
+            times = sorted(drawn_cost(run) for run in runs if run.solved)
             marked = list(range(len(times) - 1, -1, -max(1, len(keys) // 6)))
             axes.plot(range(1, len(times) + 1), times, markevery=marked, **style.lines[name])
         mark_limits(axes, standings.runs)
@@ -85,7 +87,7 @@ def _cactus(standings: Standings, style: Style) -> Plot:
     for name, title, keys in groups:
         notes = {competitor: note(competitor, keys) for competitor in standings.entries}
         panels.append(Panel(name, partial(draw, title=title, keys=keys), notes))
-    return Plot(panels, "seconds for each")
+    return Plot(panels, f"{unit} for each")
 
 
 def _by_family(
@@ -106,9 +108,9 @@ def _by_family(
 
 
 def _draw_times(axes: Axes, runs: list[Run], style: Style) -> None:
-    _draw_medians(axes, runs, style, drawn_seconds)
+    _draw_medians(axes, runs, style, drawn_cost)
     mark_limits(axes, runs)
-    missed = {(r.competitor, r.record.info.k, drawn_seconds(r)) for r in runs if not r.solved}
+    missed = {(r.competitor, r.record.info.k, drawn_cost(r)) for r in runs if not r.solved}
     area = 2.5 * matplotlib.rcParams["lines.markersize"] ** 2
     for competitor, wins, limit in sorted(missed):
         axes.scatter(wins, limit, area, style.lines[competitor]["color"], marker="x", zorder=3)
@@ -148,11 +150,11 @@ def _families(runs: list[Run]) -> dict[str, list[Run]]:
     return families
 
 
-def _head_to_head(standings: Standings, style: Style, first: str, second: str) -> Plot:
+def _head_to_head(standings: Standings, style: Style, unit: str, first: str, second: str) -> Plot:
     points = defaultdict(list)
     for one, other in standings.pairs(first, second):
         kind = one.outcome.upper() if one.solved and other.solved else _UNSOLVED
-        points[kind].append((drawn_seconds(one), drawn_seconds(other)))
+        points[kind].append((drawn_cost(one), drawn_cost(other)))
     markers = {kind: marker for kind, marker in _PAIR_MARKERS.items() if kind in points}
 
     def draw(axes: Axes) -> None:
@@ -164,10 +166,10 @@ def _head_to_head(standings: Standings, style: Style, first: str, second: str) -
         span = min(times) / 2, max(times) * 2
         axes.plot(span, span, **_DIAGONAL_LOOK)
         axes.set(xlim=span, ylim=span)
-        axes.set_xlabel(f"{style.label(first)}, seconds", color=style.lines[first]["color"])
-        axes.set_ylabel(f"{style.label(second)}, seconds", color=style.lines[second]["color"])
+        axes.set_xlabel(f"{style.label(first)}, {unit}", color=style.lines[first]["color"])
+        axes.set_ylabel(f"{style.label(second)}, {unit}", color=style.lines[second]["color"])
         log_scale(axes, "x")
 
     symbols = [Line2D([], [], marker=m, label=kind, **_PAIR_LOOK) for kind, m in markers.items()]
-    symbols.append(Line2D([], [], label="equally fast", **_DIAGONAL_LOOK))
+    symbols.append(Line2D([], [], label="equal", **_DIAGONAL_LOOK))
     return Plot([Panel("all", draw, {})] if points else [], "", symbols, is_square=True)

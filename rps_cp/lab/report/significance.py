@@ -1,27 +1,12 @@
-"""Is a difference real? Both methods assume only that the instances are an independent sample."""
+"""Is a difference real? The test assumes only that the instances are an independent sample."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
-RESAMPLES = 2000
+_EXCHANGES = 2000
 _MOST_EXACT = 12  # instances for which all 2^n exchanges are tried
-METHOD = (
-    f"The interval is a 95% bootstrap of PAR-2 over the instances, from {RESAMPLES:,} resamples. "
-    "p is from a two-sided paired permutation test on PAR-2 against the next row, "
-    "not corrected for the number of rows."
-)
-
-
-def interval(scores: Sequence[float]) -> tuple[float, float] | None:
-    """A 95% percentile bootstrap interval of the mean. One score gives none."""
-    if len(scores) < 2:
-        return None
-    sample, random = np.sort(scores), np.random.default_rng(0)
-    means = [random.choice(sample, len(sample)).mean() for _ in range(RESAMPLES)]
-    low, high = np.quantile(means, (0.025, 0.975))
-    return float(low), float(high)
 
 
 def p_value(differences: Sequence[float]) -> float | None:
@@ -33,7 +18,16 @@ def p_value(differences: Sequence[float]) -> float | None:
         sums = np.array(list(product((1, -1), repeat=len(gaps)))) @ gaps
     else:
         random = np.random.default_rng(0)
-        drawn = ((random.choice((1, -1), len(gaps)) * gaps).sum() for _ in range(RESAMPLES))
+        drawn = ((random.choice((1, -1), len(gaps)) * gaps).sum() for _ in range(_EXCHANGES))
         sums = np.array([gaps.sum(), *drawn])  # with the one observed, so that p is never 0
     rounding = 1e-9 * np.abs(gaps).sum()
     return float(np.mean(np.abs(sums) >= abs(gaps.sum()) - rounding))
+
+
+def corrected(p_values: Mapping[str, float]) -> dict[str, float]:
+    """Holm's correction: the chance that any of the tests misleads is at most the level chosen."""
+    adjusted, largest = {}, 0.0
+    for index, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        largest = max(largest, (len(p_values) - index) * p_values[name])
+        adjusted[name] = min(1.0, largest)
+    return adjusted

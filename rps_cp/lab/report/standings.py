@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.lab.report.competitors import competitor_names
+from rps_cp.lab.report.metrics import Metric, metric_named
 from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
-from rps_cp.lab.results.records import Record, Skip, duplicates_warning
+from rps_cp.lab.results.records import Record, Skip, Warn, duplicates_warning
 from rps_cp.result import Cause
 
 VIRTUAL_BEST = "virtual best"
-PENALTY = 2  # PAR-2: an unsolved run counts as twice its time limit
+PENALTY = 2  # PAR-2: an unsolved run counts as twice its limit
 
 
 class Run(NamedTuple):
@@ -28,6 +29,7 @@ class Run(NamedTuple):
     competitor: str
     fault: str
     skip: Skip | None = None
+    metric: Metric = Metric()
 
     @property
     def outcome(self) -> str:
@@ -48,9 +50,13 @@ class Run(NamedTuple):
         return not self.fault and not self.skip and not self.record.result.cause
 
     @property
+    def penalty(self) -> float:
+        """What the run scores if it is unsolved."""
+        return PENALTY * self.metric.limit(self.record)
+
+    @property
     def par2(self) -> float:
-        result, limits = self.record.result, self.record.limits
-        return float(result.seconds if self.solved else PENALTY * limits.time_limit)
+        return float((self.metric.of(self.record) or 0) if self.solved else self.penalty)
 
 
 class Entry(NamedTuple):
@@ -68,12 +74,14 @@ class Standings(NamedTuple):
         runs: Every run that counts.
         entries: By competitor, the winner first and the virtual best last, and then by instance.
         warnings: What a reader should know about how the runs were grouped and measured.
+        metric: What the runs are scored by.
         labels: The names that the user has given to some competitors.
     """
 
     runs: list[Run]
     entries: dict[str, dict[tuple[str, str], Entry]]
     warnings: list[str]
+    metric: Metric
     labels: Mapping[str, str] = {}
 
     @property
@@ -118,6 +126,7 @@ def standings(
     strategies: Sequence[str] = (),
     families: Sequence[str] = (),
     wins: Sequence[int] = (),
+    metric_name: str = "",
 ) -> Standings:
     """Audit all records, and rank those of these strategies, families and K; by default, all."""
     runs = [Run(record, "", fault) for record, fault in zip(records, audit(records), strict=True)]
@@ -126,6 +135,8 @@ def standings(
     records = [run.record for run in runs]
     names, warnings = competitor_names(records)
     runs = _distinct([run._replace(competitor=n) for run, n in zip(runs, names, strict=True)])
+    metric = metric_named(metric_name, [run.record for run in runs if run.solved])
+    runs = _measured(runs, metric, warnings.append)
     repeats: dict[tuple[str, tuple[str, str]], dict[object, Run]] = defaultdict(dict)
     for run in runs:  # of two runs with the same seed, the later counts
         repeats[run.competitor, run.record.info.key][run.record.limits.seed, run.fault] = run
@@ -141,13 +152,25 @@ def standings(
         instance: min(own, key=lambda entry: _best_first(entry.median))
         for instance, own in entries_by_instance.items()
     }
-    return Standings(runs, ranked, [*warnings, *_grouping_warnings(records), *doubts(runs)])
+    warnings += [*_grouping_warnings(records), *doubts(runs)]
+    return Standings(runs, ranked, warnings, metric)
 
 
 def doubts(runs: Sequence[Run]) -> Iterator[str]:
     """Warn about runs whose scores may be wrong, because they were starved of CPU time."""
     if starved := starvation_warning([r.record for r in runs], [r.competitor for r in runs]):
         yield starved
+
+
+def _measured(runs: Sequence[Run], metric: Metric, warn: Warn) -> list[Run]:
+    """Score the runs by this metric, and leave out the competitors that lack it."""
+    having = {run.competitor for run in runs if metric.of(run.record) is not None}
+    having -= {run.competitor for run in runs if run.solved and metric.of(run.record) is None}
+    if lacking := ", ".join(sorted({run.competitor for run in runs} - having)):
+        if not having:
+            raise InputError(f"no strategy has recorded {metric.unit} for all its solved runs")
+        warn(f"left out, as some or all of their runs have no {metric.unit}: {lacking}")
+    return [run._replace(metric=metric) for run in runs if run.competitor in having]
 
 
 def _distinct(runs: Sequence[Run]) -> list[Run]:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import cycle
@@ -14,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from rps_cp.lab.report.labels import spelt
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
 from rps_cp.messages import printable
 
@@ -33,6 +33,7 @@ _OTHER_COLOURS = ("#999933", "#aa4499", "#44aa99", "#8c564b", "#117733")
 _MARKERS = "osD^vP*<>hp"
 _FONT = "DejaVu Sans"
 SETTINGS: Any = {
+    **matplotlib.rcParamsDefault,  # whatever the user's matplotlibrc says
     "text.parse_math": False,  # a $ in a strategy's name is just text
     "svg.hashsalt": "rps-cp",
     "pdf.fonttype": 42,
@@ -42,7 +43,6 @@ SETTINGS: Any = {
     "axes.spines.right": False,
     "lines.markersize": 4.5,
 }
-_SHORTEST = 1e-4  # a log axis needs a floor
 _LONGEST_NAME = 160  # characters; a name up to this length is wrapped, and a longer one is cut
 
 
@@ -58,7 +58,7 @@ class Style(NamedTuple):
         """A name as a figure can show it."""
         name, half = printable(name), _LONGEST_NAME // 2
         name = name if len(name) <= _LONGEST_NAME else f"{name[:half]}...{name[-half:]}"
-        return "".join(_spelt(char) if char in self.unwritable else char for char in name)
+        return "".join(spelt(char) if char in self.unwritable else char for char in name)
 
     def label(self, competitor: str) -> str:
         return self.text(self.labels[competitor])
@@ -95,7 +95,7 @@ def style_of(standings: Standings) -> Style:
     labels = {name: standings.label(name) for name in standings.entries}
     infos = (run.record.info for run in standings.runs)
     families = {f"{info.family} {info.family_options}" for info in infos}
-    return Style(lines, labels, *_fonts([*labels.values(), *families]))
+    return Style(lines, labels, *_fonts([*labels.values(), *families, standings.metric.unit]))
 
 
 def render(figure: Figure, file_format: str) -> bytes:
@@ -107,13 +107,13 @@ def render(figure: Figure, file_format: str) -> bytes:
     return buffer.getvalue()
 
 
-def drawn_seconds(run: Run) -> float:
-    """An unsolved run is drawn at its time limit."""
-    return max(_SHORTEST, run.record.result.seconds if run.solved else run.record.limits.time_limit)
+def drawn_cost(run: Run) -> float:
+    """An unsolved run is drawn at its limit."""
+    return max(run.metric.least, run.par2 if run.solved else run.metric.limit(run.record))
 
 
 def mark_limits(axes: Axes, runs: Iterable[Run]) -> None:
-    for limit in {run.record.limits.time_limit for run in runs}:
+    for limit in {run.metric.limit(run.record) for run in runs}:
         axes.update_datalim([(0, limit / 10)], updatex=False)  # a range, even with nothing solved
         axes.axhline(limit, color="grey", linewidth=0.8, linestyle="--")
 
@@ -131,6 +131,7 @@ def log_scale(axes: Axes, which: str) -> None:
     axis.set_minor_formatter(within_a_decade)
 
 
+@matplotlib.rc_context(SETTINGS)
 def _fonts(names: Iterable[str]) -> tuple[list[str], set[str]]:
     """The installed fonts that it takes to write these names, and the characters left over."""
     missing, fonts = set(printable("".join(names))), []
@@ -145,9 +146,3 @@ def _fonts(names: Iterable[str]) -> tuple[list[str], set[str]]:
         if not missing:
             break
     return fonts or [_FONT], missing
-
-
-def _spelt(char: str) -> str:
-    """Hangul in Latin letters, and any other character by its number."""
-    kind, _, sound = unicodedata.name(char, "").rpartition(" ")
-    return sound.lower() if kind == "HANGUL SYLLABLE" else ascii(char)[1:-1]

@@ -3,30 +3,34 @@
 from collections.abc import Sequence
 from itertools import compress, pairwise
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rps_cp.errors import InputError
 from rps_cp.lab.families.file_names import seed_in_name
 from rps_cp.lab.report import baseline, reach
-from rps_cp.lab.report.significance import METHOD, interval, p_value
+from rps_cp.lab.report.intervals import Interval, mean_interval
+from rps_cp.lab.report.metrics import Metric
+from rps_cp.lab.report.significance import corrected, p_value
 from rps_cp.lab.report.standings import Run, Standings
 
 TABLE_NAMES = ("ranking", "reach", "baseline")
-_LEGEND = (
-    "interval: of PAR-2, by bootstrap over the instances\n"
-    "p: against the next row, by a paired permutation test; above 0.05 may be chance"
+_ABOUT_TIME = "interval: of PAR-2; it allows for time-outs that these instances happen to lack"
+_ABOUT_A_COUNTER = "PAR-2: the mean count; an unsolved run counts as twice the highest that solved"
+_ABOUT_P = "p: against the next row, corrected for the number of rows; above 0.05 may be chance"
+_METHOD = (
+    "PAR-2 is the mean cost, with twice the limit for each unsolved instance. The virtual "
+    "best picks the best strategy for each instance. Of repeats, the median run counts.\n"
+    "An interval is from a Bayesian bootstrap with one more, extreme instance at either end. "
+    "p is from a two-sided paired permutation test on PAR-2, with Holm's correction."
 )
-_SCORING = (
-    "PAR-2 is the mean time, with twice the limit for each unsolved instance. The virtual "
-    "best picks the fastest strategy for each instance. Of repeats, the median run counts."
-)
-_RARE_OUTCOMES = {"other limit": "other limits", "failure": "failures", "wrong": "wrong"}
 _OUTCOMES = {
     "yes": "YES",
     "no": "NO",
     "time-out": "time-outs",
     "skipped": "skipped",
-    **_RARE_OUTCOMES,
+    "other limit": "other limits",
+    "failure": "failures",
+    "wrong": "wrong",
 }
 
 
@@ -51,10 +55,14 @@ class Table(NamedTuple):
     def notes(self) -> list[str]:
         return [*self.legend.splitlines(), *self.method.splitlines()]
 
+    def without_zeros(self) -> Self:
+        """Return the table without the columns that count nothing, for where room is short."""
+        cells = [set(column) for column in zip(*self.rows[1:], strict=True)]
+        kept = [not index or own - {"-"} != {"0"} for index, own in enumerate(cells)]
+        return self._replace(rows=[list(compress(row, kept)) for row in self.rows])
 
-def tables(
-    standings: Standings, names: Sequence[str] = (), base: str | None = None, compact: bool = False
-) -> list[Table]:
+
+def tables(standings: Standings, names: Sequence[str] = (), base: str | None = None) -> list[Table]:
     """Return the tables with these names or, by default, all that have something to show.
 
     `base` is the competitor that the baseline table holds the others against.
@@ -62,22 +70,20 @@ def tables(
     if not names:
         is_shown = True, reach.has_several_sizes(standings), base is not None
         names = list(compress(TABLE_NAMES, is_shown))
-    return [_table(standings, name, base, compact) for name in dict.fromkeys(names)]
+    return [_table(standings, name, base) for name in dict.fromkeys(names)]
 
 
-def ranking(standings: Standings, compact: bool = False) -> list[list[str]]:
-    """Return a row for each competitor. `compact` leaves out failure columns that are all 0."""
-    following = dict(pairwise(standings.competitors))
-    rows = [_scores(standings, name, following.get(name)) for name in standings.entries]
-    repeated = len({run.record.limits.seed for run in standings.runs}) > 1
-    needless = set() if repeated else {"spread (s)"}
-    if all(row["skipped"] == "0" for row in rows):
-        needless.add("skipped")
-    if compact:
-        needless |= {
-            head for head in _RARE_OUTCOMES.values() if all(row[head] == "0" for row in rows)
-        }
-    needed = [head not in needless for head in rows[0]]
+def ranking(standings: Standings) -> list[list[str]]:
+    """Return a row for each competitor."""
+    p_values = _p_values(standings)
+    rows = [_scores(standings, name, p_values.get(name)) for name in standings.entries]
+    is_repeated = len({run.record.limits.seed for run in standings.runs}) > 1
+    is_needed = {
+        "skipped": any(row["skipped"] != "0" for row in rows),
+        "95% interval": standings.metric.is_time,  # the mean of a counter has no upper bound
+        standings.metric.heading("spread"): is_repeated,
+    }
+    needed = [is_needed.get(head, True) for head in rows[0]]
     return [list(compress(cells, needed)) for cells in (rows[0], *map(dict.values, rows))]
 
 
@@ -119,10 +125,10 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
     return row
 
 
-def _table(standings: Standings, name: str, base: str | None, compact: bool) -> Table:
+def _table(standings: Standings, name: str, base: str | None) -> Table:
     if name == "ranking":
-        rows = ranking(standings, compact)
-        return Table("Ranking", rows, _LEGEND, f"{_SCORING}\n{METHOD}", has_summary=True)
+        legend = f"{_ABOUT_TIME if standings.metric.is_time else _ABOUT_A_COUNTER}\n{_ABOUT_P}"
+        return Table("Ranking", ranking(standings), legend, _METHOD, has_summary=True)
     if name == "reach":
         if not any(run.record.info.family for run in standings.runs):
             raise InputError("there is no reach table, as none of these instances has a family")
@@ -130,25 +136,33 @@ def _table(standings: Standings, name: str, base: str | None, compact: bool) -> 
     if base is None:
         raise InputError("the baseline table needs --baseline STRATEGY")
     title = f"Against {standings.label(base)}"
-    return Table(title, baseline.against(standings, base), baseline.LEGEND, baseline.METHOD)
+    return Table(title, baseline.against(standings, base), baseline.LEGEND)
 
 
-def _scores(standings: Standings, name: str, following: str | None) -> dict[str, str]:
-    runs = standings.medians(name)
+def _p_values(standings: Standings) -> dict[str, float]:
+    """Test each competitor against the next, if they have enough instances in common."""
+    found = {
+        name: p_value([one.par2 - other.par2 for one, other in standings.pairs(name, following)])
+        for name, following in pairwise(standings.competitors)
+    }
+    return corrected({name: p for name, p in found.items() if p is not None})
+
+
+def _scores(standings: Standings, name: str, p: float | None) -> dict[str, str]:
+    metric, runs = standings.metric, standings.medians(name)
     outcomes, scores = [run.outcome for run in runs], [run.par2 for run in runs]
-    pairs = standings.pairs(name, following) if following else []
-    p = p_value([one.par2 - other.par2 for one, other in pairs])
+    highest = max(*scores, *(run.penalty for run in runs))
     _, best, worst = zip(*standings.entries[name].values(), strict=True)
     return {
         "strategy": standings.label(name),
         "solved": f"{sum(run.solved for run in runs)}/{len(runs)}",
         **{head: str(outcomes.count(outcome)) for outcome, head in _OUTCOMES.items()},
-        "PAR-2 (s)": f"{fmean(scores):.3f}",
-        "95% interval": _span(interval(scores)),
+        metric.heading("PAR-2"): metric.format(fmean(scores)),
+        "95% interval": _span(mean_interval(scores, 0, highest), metric),
         "p": "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
-        "spread (s)": _span((fmean(best), fmean(worst))),
+        metric.heading("spread"): _span((fmean(best), fmean(worst)), metric),
     }
 
 
-def _span(ends: tuple[float, float] | None) -> str:
-    return f"{ends[0]:.3f} to {ends[1]:.3f}" if ends else "-"
+def _span(ends: Interval | None, metric: Metric) -> str:
+    return " to ".join(map(metric.format, ends)) if ends else "-"

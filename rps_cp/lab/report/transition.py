@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from rps_cp.lab.report.layout import Panel, Plot
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Standings
-from rps_cp.lab.report.style import Style, drawn_seconds, mark_limits
+from rps_cp.lab.report.style import Style, drawn_cost, mark_limits
 from rps_cp.options.labels import Value, format_briefly
 
 Key = tuple[str, str]  # of an instance
@@ -27,7 +27,7 @@ class Sweep(NamedTuple):
     instances: dict[Value, list[Key]]  # by the parameter's value, in order
 
 
-def transition(standings: Standings, style: Style) -> Plot:
+def transition(standings: Standings, style: Style, unit: str) -> Plot:
     """A panel for each sweep."""
     panels = []
     for sweep in _sweeps(standings):
@@ -36,7 +36,7 @@ def transition(standings: Standings, style: Style) -> Plot:
         notes = {name: "" for name, own in costs.items() if own}
         panels.append(Panel(sweep.title.replace("K=", "k"), draw, notes))
     share = Line2D([], [], color="grey", linewidth=4, alpha=0.5, label="share of YES")
-    return Plot(panels, "median seconds", [share], panel_inches=3.9)
+    return Plot(panels, f"median {unit}", [share], panel_inches=3.9)
 
 
 def _sweeps(standings: Standings) -> Iterator[Sweep]:
@@ -60,11 +60,11 @@ def _sweeps(standings: Standings) -> Iterator[Sweep]:
 
 
 def _costs(sweep: Sweep, standings: Standings, competitor: str) -> dict[Value, float]:
-    """Return the median time at each value of the parameter. A skipped run has no time."""
+    """Return the median cost at each value of the parameter. A skipped run has none."""
     entries, costs = standings.entries[competitor], {}
     for value, keys in sweep.instances.items():
         runs = (entries[key].median for key in keys if key in entries)
-        if times := [drawn_seconds(run) for run in runs if not run.skip]:
+        if times := [drawn_cost(run) for run in runs if not run.skip]:
             costs[value] = median(times)
     return costs
 

@@ -1,23 +1,26 @@
 import csv
 import json
 import re
+import shutil
+import subprocess
 from base64 import b64decode
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from matplotlib.text import Text
 
 from rps_cp import read_results
 from rps_cp.lab.report.plots import figures, panel_figures
-from rps_cp.lab.report.significance import interval, p_value
+from rps_cp.lab.report.significance import p_value
 from rps_cp.lab.report.standings import standings
 from rps_cp.lab.report.style import render
 from rps_cp.lab.report.tables import ranking
 from rps_cp.lab.results.file import read_files
 from rps_cp.lab.results.records import Record
 
-from support import cli, save
+from support import ROOT, cli, save
 
 STORED = Path(__file__).parents[1] / "results" / "results-v1.jsonl"
 TEMPLATE = json.loads(STORED.read_text().splitlines()[0]) | {"time_limit": 10, "build_seconds": 0}
@@ -160,18 +163,13 @@ def test_the_paired_test_is_exact_on_few_instances_and_close_on_many():
     assert p_value([1] * 15 + [-1] * 5) == pytest.approx(0.0414, abs=0.015)  # the sign test's
 
 
-def test_the_interval_is_the_normal_one_on_a_large_sample():
-    assert interval([0, 20] * 200) == pytest.approx((10 - 0.98, 10 + 0.98), abs=0.12)
-    assert (interval([3, 3]), interval([3])) == ((3, 3), None)
-
-
 def test_neighbours_are_tested_instance_by_instance():
     def runs(name, extra):
         return [record(name, f"i{i}", "no", i + extra(i)) for i in range(8)]
 
     records = runs("a", lambda i: 0) + runs("b", lambda i: 0.1) + runs("c", lambda i: i % 2 * 0.22)
     p = {row[0]: row[-1] for row in ranking(ranked(records))}
-    assert (p["a"], p["c"], p["virtual best"]) == ("0.008", "-", "-")
+    assert (p["a"], p["c"], p["virtual best"]) == ("0.016", "-", "-")  # 2 tests of 2/256
     assert float(p["b"]) > 0.5
 
 
@@ -272,16 +270,87 @@ def test_a_sweep_gives_the_share_of_yes_and_the_median_cost(parameter, at):
     assert [30, 0.75] in share.collections[0].get_paths()[0].vertices.tolist()
 
 
-def test_latex_keeps_names_as_text():
-    records = [record("[x]_1 & 5% ~\\input{y}--^$#<", "a", "no", 1), record("cnf", "a", "no", 2)]
-    assert cli("report", results_file(records), "--latex", "t.tex")[0] == 0
-    lines = [line for line in Path("t.tex").read_text().splitlines() if line[0] != "%"]
-    assert lines[:2] == [r"\begin{tabular}{lrrrrrrr}", r"\toprule"]
-    assert lines[4].split(" & ")[0] == (
-        r"{[}x{]}\_1 \& 5\% \textasciitilde{}\textbackslash{}input\{y\}-{}-"
+def test_latex_keeps_names_as_text_and_leaves_out_zeros():
+    records = [record("[x]_1 & 5%~\\in{y}--^$#<", "a", "no", 1), record("λ≤가é", "a", "no", 2)]
+    for _ in range(2):  # the second report replaces the first
+        assert cli("report", results_file(records), "--latex", "t.tex")[0] == 0
+    lines = Path("t.tex").read_text("utf-8").splitlines()
+    head, first, second, _ = (line.split(" & ") for line in lines if line.endswith(r"\\"))
+    assert head[:4] == ["strategy", "solved", "NO", "PAR-2 (s)"]
+    assert second[0] == r"$\lambda$$\leq$gaé"
+    assert first[0] == (
+        r"{[}x{]}\_1 \& 5\%\textasciitilde{}\textbackslash{}in\{y\}-{}-"
         r"\textasciicircum{}\$\#\textless{}"
     )
-    assert [line.count(" & ") for line in lines if line.endswith(r"\\")] == [7] * 4
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_paper_compiles_and_its_tables_fit_the_page():
+    characters = "".join(map(chr, [*range(32, 0x400), *range(0x2010, 0x2270)]))
+    names = ["α ≤ 가위", "*[x]", "A LONG NAME IN CAPITALS " * 3, "x" * 80]  # noqa: RUF001
+    names += [characters[start : start + 200] for start in range(0, len(characters), 200)]
+    outcomes = "yes", "no", "time", "memory", "crash"
+    records = [
+        record(name, f"i{k}", outcomes[k % 5], k, family=f"바위{k % 9}", k=k, seed=seed)
+        for name in names
+        for k in range(1, 11)
+        for seed in range(2)
+    ]
+    assert cli("report", results_file(records), "--baseline", "*[x]", "--latex", "a.tex")[0] == 0
+    suite = ROOT / "docs" / "benchmarks" / "results" / "suite.jsonl.gz"
+    assert cli("report", suite, "--table", "ranking", "--latex", "b.tex")[0] == 0
+    assert Path("b.tex").read_text().count(r"\toprule") == 1
+    preamble = r"\documentclass{article}\usepackage{booktabs}"
+    save("paper.tex", preamble + r"\begin{document}\input{a}\par\input{b}\end{document}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], capture_output=True, input=b"")
+    log = Path("paper.log").read_text("latin-1")
+    assert done.returncode == 0, log
+    assert not re.findall(r"Overfull \\hbox.*|Missing character.*", log)
+
+
+def test_a_matplotlibrc_changes_no_figure():
+    def drawn():
+        standing = ranked(RECORDS[:1])
+        whole, (_, panel) = figures(standing)["time"], next(panel_figures(standing, (), 3.4))
+        return render(whole, "svg"), render(panel, "pdf")
+
+    plain = drawn()
+    own = {"savefig.bbox": "tight", "text.usetex": True, "font.size": 30, "lines.markersize": 20}
+    with matplotlib.rc_context(own | {"font.weight": "bold", "figure.dpi": 30}):
+        assert drawn() == plain
+
+
+def counted(strategy, *conflicts):
+    """None stands for a time-out."""
+    return [
+        record(strategy, f"i{index}", "time", stats={})
+        if count is None
+        else record(strategy, f"i{index}", "no", 1 / (count + 1), stats={"conflicts": count})
+        for index, count in enumerate(conflicts)
+    ]
+
+
+COUNTED = [
+    *counted("flow", 0, 10, 20, None),
+    *counted("cnf", 4, 40, 80, None),
+    *(record("dfs", f"i{index}", "no", stats={"nodes": 1}) for index in range(4)),
+]
+
+
+def test_a_counter_ranks_those_that_have_it_and_unsolved_is_twice_the_highest():
+    rows, err = markdown(COUNTED, "--metric", "conflicts", "--baseline", "flow")
+    assert [row[:1] + row[4:5] for row in rows[:3]] == [
+        ["strategy", "PAR-2 (conflicts)"],
+        ["flow", "47.5"],
+        ["cnf", "71.0"],
+    ]
+    assert rows[-1][4] == "2.83"  # of 4, 4, 4 and 1, as no conflict counts as one
+    assert re.search("left out.* no conflicts: dfs", err)
+    axes = figures(ranked(COUNTED, (), (), (), "conflicts"))["cactus"].axes[0]
+    assert (axes.get_ylabel(), list(axes.lines[0].get_ydata())) == (
+        "conflicts for each",
+        [1, 10, 20],
+    )
 
 
 def test_escape_codes_in_a_name_never_reach_the_terminal():
@@ -353,7 +422,7 @@ GAVE_UP = [*BROKEN_OFF[:-1], BROKEN_OFF[-1] | {"skipped": STRONG[9:]}]
 
 def test_what_was_given_up_counts_as_unsolved():
     rows, _ = markdown(GAVE_UP, "--table", "ranking", "-s", "cnf")
-    assert (rows[0][5], rows[1][:7]) == ("skipped", ["cnf", "7/15", "7", "0", "2", "6", "11.133"])
+    assert (rows[0][4], rows[1][:6]) == ("skipped", ["cnf", "7/15", "7", "2", "6", "11.133"])
     assert read_results("r.jsonl").groupby("strategy").size().tolist() == [15, 15]
 
 
@@ -393,8 +462,8 @@ def test_a_size_that_was_only_skipped_was_not_tried():
 def test_the_baseline_table_has_the_geometric_mean_of_the_ratios():
     records = [*RECORDS[:3], record("cnf", "a", "yes", 8), record("cnf", "b", "no", 2.5)]
     assert markdown(records, "--baseline", "flow", "--table", "baseline")[0][1:] == [
-        ["flow", "2/3", "8.667", "-", "1", "-"],
-        ["cnf", "2/2", "5.250", "0", "2.00", "0.500 to 8.00"],
+        ["flow", "2/3", "8.667", "1", "-"],
+        ["cnf", "2/2", "5.250", "2.00", "-"],
     ]
     rows, _ = markdown(GAVE_UP, "--baseline", "places", "--table", "baseline", "-k", "30")
     assert rows[2][:5] == ["cnf", "0/5", "20.000", "1", "6.31"]
@@ -424,6 +493,8 @@ def test_the_name_of_a_strategy_that_is_left_out_goes_to_no_other():
         (["--name", "cnf", "A", "--name", "cnf", "B"], "named both"),
         (["--name", "*", "A"], "could mean"),
         (["--baseline", "dfs"], "no results of 'dfs'"),
+        (["--metric", "conflict"], "did you mean conflicts"),
+        (["--metric", "cpu"], "no strategy has recorded CPU seconds"),
         (["--table", "baseline"], "needs --baseline"),
         (["--table", "reach"], "has a family"),
         (["-k", "12,13"], "no results at K=13; there are some at K=12"),
