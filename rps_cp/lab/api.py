@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
@@ -19,10 +19,10 @@ from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptio
 from rps_cp.lab.bench.strategies import LabelOrFunction
 from rps_cp.lab.families.catalogue import GeneratedInstance
 from rps_cp.lab.families.file_names import file_name
-from rps_cp.lab.report.standings import Run, Standings, doubts, standings
+from rps_cp.lab.report.standings import Run, Standings, standings
 from rps_cp.lab.report.tables import run_row
 from rps_cp.lab.results.file import read_files
-from rps_cp.lab.results.records import Record, text_hash
+from rps_cp.lab.results.records import text_hash
 from rps_cp.messages import printable
 from rps_cp.strategies.catalogue import StrategyArgument
 
@@ -45,7 +45,8 @@ def benchmark(
 ) -> pd.DataFrame:
     """Run each strategy on each instance, and append the runs to a results file.
 
-    Runs that the file already holds are not repeated, so calling it again resumes.
+    Runs that the file already holds are not repeated, so calling it again resumes. Where nothing
+    confirms an answer of your own strategy, `auto` answers that instance too, but is not ranked.
 
     Args:
         instances: Files, folders or `Instance`s, or just one of these. An `Instance` is written to
@@ -97,21 +98,24 @@ def benchmark(
         wanted = [_label_or_function(each) for each in _as_list(strategies, "strategies")]
     paths = _as_files(instances, folder_beside(output), force)
     records, _ = run_benchmark(paths, wanted, output, options, _warn, _no_progress_display)
-    return _as_frame(records)
+    return _as_frame(standings(records))
 
 
-def read_results(path: AnyPath | Iterable[AnyPath], *more_paths: AnyPath) -> pd.DataFrame:
+def read_results(
+    path: AnyPath | Iterable[AnyPath], *more_paths: AnyPath, trust_unconfirmed: bool = False
+) -> pd.DataFrame:
     """Read one or more results files of `benchmark` or `rps-cp bench`.
 
     Args:
         path: A file, which may be packed with gzip, or a list of such files.
         *more_paths: Further files. A run that is in several files counts once.
+        trust_unconfirmed: Whether an answer counts as `solved` although nothing confirms it.
 
     Returns:
         A DataFrame with a row for each run. Its columns are those of `report --csv`, and `solved`,
-        `hands`, `engine`, `options.NAME`, `stats.NAME` and `family.OPTION`. An answer that another
-        run refutes gives a Python warning, and is not `solved`. Runs that were starved of CPU give
-        a warning too. A run that `give_up` skipped has the outcome "skipped", and no times.
+        `hands`, `engine`, `options.NAME`, `stats.NAME` and `family.OPTION`. An answer that is
+        refuted or unconfirmed gives a Python warning, and is not `solved`. Starved runs give a
+        warning too. A run that `give_up` skipped has the outcome "skipped", and no times.
 
     Raises:
         InputError: A file cannot be read, or holds something else.
@@ -123,7 +127,8 @@ def read_results(path: AnyPath | Iterable[AnyPath], *more_paths: AnyPath) -> pd.
         ['yes']
     """
     given = [*_as_list(path, "results files"), *more_paths]
-    return _as_frame(read_files([require_path(each, "the results file") for each in given], _warn))
+    records = read_files([require_path(each, "the results file") for each in given], _warn)
+    return _as_frame(standings(records, trust_unconfirmed=trust_unconfirmed))
 
 
 def _label_or_function(strategy: object) -> LabelOrFunction:
@@ -134,9 +139,8 @@ def _label_or_function(strategy: object) -> LabelOrFunction:
     return strategy
 
 
-def _as_frame(records: Sequence[Record]) -> pd.DataFrame:
-    ranked = standings(records)
-    for warning in (*ranked.faults, *doubts(ranked.runs)):
+def _as_frame(ranked: Standings) -> pd.DataFrame:
+    for warning in (*ranked.faults, *ranked.doubts):
         _warn(warning)
     rows = [_row(run, ranked) for run in ranked.runs]
     frame = pd.DataFrame(rows)
@@ -147,7 +151,7 @@ def _as_frame(records: Sequence[Record]) -> pd.DataFrame:
 
 
 def _row(run: Run, ranked: Standings) -> dict[str, Any]:
-    result, info, _, provenance, _ = run.record
+    result, info, _, provenance, *_ = run.record
     nested = {"family": info.family_options, "options": provenance.options, "stats": result.stats}
     return {
         **run_row(run, ranked),

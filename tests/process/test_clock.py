@@ -81,4 +81,4 @@ def test_resuming_never_mixes_clocks():
     for name in ("cpu", "wall", "cpu"):
         benchmark(MUST_LOSE, "dfs", "runs.jsonl", clock=name)
     on_cpu, on_wall = read_records("runs.jsonl", print)
-    assert (on_cpu.seconds, on_wall.seconds) == (on_cpu.cpu_seconds, on_wall.wall_seconds)
+    assert (on_cpu.seconds, on_wall.seconds) == (on_cpu.result.cpu_seconds, on_wall.result.seconds)

@@ -73,7 +73,7 @@ def main(args: Namespace) -> int:
         )
     except ClusterError as error:
         return print_error(f"the cluster failed ({error}); the same command resumes", FAILURE)
-    status = print_standings(standings(records)) if records else OK
+    status = print_standings(ranked) if (ranked := standings(records)).runs else OK
     if killed:
         lost = f"runs lost at every try, to a kill, a failing machine or an edit: {killed}"
         return print_error(f"{lost}; the same command tries again", status or FAILURE)
@@ -92,4 +92,5 @@ def _summary(record: Record) -> str:
     result = record.result
     why = f" ({result.detail})" if result.cause not in (None, Cause.TIME) else ""
     outcome = f"{result.cause or result.verdict}, {record.seconds:.3f} s{why}"
-    return f"{record.info.instance} {result.strategy}: {outcome}"
+    role = ", as a check" if record.is_check else ""
+    return f"{record.info.instance} {result.strategy}{role}: {outcome}"

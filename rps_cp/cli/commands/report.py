@@ -57,6 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--family", action="append", default=[], help="keep to these, as in sparse:density=3")
     add("-k", type=_sizes, action="extend", default=[], metavar="K[,K...]", help="keep to these K")
     add("--metric", default="", metavar="NAME", help="rank and plot by cpu, wall or a counter")
+    add("--trust-unconfirmed", action="store_true", help="let answers score that nothing confirms")
     add("--baseline", metavar="STRATEGY", help="hold each strategy against this one")
     add(
         "--name",
@@ -83,7 +84,9 @@ def main(args: Namespace) -> int:
     refuse_same_name(filter(None, [*paths.values(), args.figures]))
     if args.figures:
         check_folder(args.figures)
-    ranked = standings(records, args.strategy, args.family, args.k, args.metric)
+    ranked = standings(
+        records, args.strategy, args.family, args.k, args.metric, args.trust_unconfirmed
+    )
     ranked = with_names(ranked, args.name, records)
     pair = list(map(ranked.competitor, args.pair))
     if pair and not ranked.pairs(*pair):

@@ -4,5 +4,5 @@
 from `instances.py`, and its strategies from `strategies.py`. `machine.py` carries out the runs on
 this machine, and `cluster.py` on a Dask cluster. `provenance.py` records what a run depends on,
 with the help of `used_files.py` for a user's files, and of `fingerprint.py` for a function.
-`give_up.py` decides which runs `--give-up` skips.
+`give_up.py` decides which runs `--give-up` skips, and `checks.py` which answers `auto` checks.
 """

@@ -1,7 +1,7 @@
 """The benchmark itself: do the runs that a results file still lacks, and add them to it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from itertools import product
 from typing import NamedTuple, get_args
@@ -10,6 +10,7 @@ from rps_cp.arguments import require_positive
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
 from rps_cp.files.reading import OnBadFile, refuse
+from rps_cp.lab.bench.checks import checks_needed, stored_evidence
 from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.give_up import GiveUp
 from rps_cp.lab.bench.instances import (
@@ -58,6 +59,9 @@ class BenchOptions(NamedTuple):
         if self.clock not in get_args(Clock):
             raise InputError(f'the clock must be "cpu" or "wall", not {self.clock!r}')
 
+    def limits(self, seed: int = 0) -> RunLimits:
+        return RunLimits(self.time_limit, self.memory_limit, seed, self.clock)
+
 
 def run_benchmark(
     paths: Sequence[str],
@@ -70,6 +74,7 @@ def run_benchmark(
 ) -> tuple[list[Record], int]:
     """Return the records of all runs asked for, old or new, and the number lost to the machine.
 
+    Before those records come the checks that bear on their answers.
     Without paths it runs the starter sweep, and with no strategies `wanted` the built-in ones.
     """
     options.check()
@@ -90,18 +95,26 @@ def run_benchmark(
             records = [each._replace(skipped=give_up.skips_after(each)) for each in records]
             _store_new_skips(records, stored, append)
             tasks = list(filter(give_up.is_worth_trying, tasks))
+            evidence = stored_evidence(stored)
+
+            def keep(record: Record) -> Record:
+                records.append(record._replace(skipped=give_up.skips_after(record)))
+                _store(records[-1], append)
+                return records[-1]
+
+            def keep_check(record: Record) -> Record:
+                evidence.append(record._replace(is_check=True))
+                append(evidence[-1])
+                return evidence[-1]
+
             with progress(len(records), len(tasks)) as step:
-
-                def keep(record: Record) -> None:
-                    record = record._replace(skipped=give_up.skips_after(record))
-                    _store(record, append)
-                    records.append(record)
-                    step(record)
-
-                for _ in range(TRIES):
-                    # The filter is lazy, so each task is judged when its turn comes.
-                    tasks = _carry_out(filter(give_up.is_worth_trying, tasks), executor, keep, warn)
-    return with_files_in_code_hash(records), len(tasks)
+                lost = _carry_out(
+                    tasks, executor, lambda r: step(keep(r)), warn, give_up.is_worth_trying
+                )
+            if checks := checks_needed([*evidence, *records], instances, options.limits()):
+                with progress(0, len(checks)) as step:
+                    lost += _carry_out(checks, executor, lambda r: step(keep_check(r)), warn)
+    return [*evidence, *with_files_in_code_hash(records)], lost
 
 
 def _executor(options: BenchOptions, warn: Warn) -> Executor:
@@ -119,7 +132,8 @@ def _with_unchanged_files(
     """Return these strategies' records whose further files are, on some machine, as they were."""
     by_configuration = defaultdict(list)
     for record in stored:
-        by_configuration[record.configuration].append(record)
+        if not record.is_check:
+            by_configuration[record.configuration].append(record)
     unchanged = []
     for strategy, provenances in strategies.items():
         own = by_configuration[provenances[0].configuration(strategy.label)]
@@ -140,10 +154,7 @@ def _plan(
     if (runs := len(instances) * len(strategies) * options.repeat) > MOST_RUNS:
         raise InputError(f"a benchmark has at most {MOST_RUNS:,} runs, not {runs:,}")
     known = {_identity(r.info, r.result.strategy, r.provenance, r.limits): r for r in stored}
-    repeats = [
-        RunLimits(options.time_limit, options.memory_limit, seed, options.clock)
-        for seed in range(options.repeat)
-    ]
+    repeats = list(map(options.limits, range(options.repeat)))
     records, tasks = [], []
     for instance, strategy, limits in product(instances, strategies, repeats):
         same = (_identity(instance.info, strategy.label, p, limits) for p in strategies[strategy])
@@ -161,20 +172,27 @@ def _identity(info: InstanceInfo, label: str, provenance: Provenance, limits: Ru
 
 
 def _carry_out(
-    tasks: Iterable[Task], executor: Executor, keep: Callable[[Record], None], warn: Warn
-) -> list[Task]:
-    """Run the tasks. Return those lost to a kill or a failing machine, which are not stored."""
-    killed, reasons = [], set()
-    with closing(executor.records(tasks)) as ended:
-        for task, record in ended:
-            if record.result.cause is Cause.KILLED:
-                if (reason := record.result.why_unknown) not in reasons:
-                    warn(f"{record.info.instance}: {reason}; it is not stored")
-                reasons.add(reason)
-                killed.append(task)
-            else:
-                keep(record)
-    return killed
+    tasks: Sequence[Task],
+    executor: Executor,
+    keep: Callable[[Record], object],
+    warn: Warn,
+    is_worth_trying: Callable[[Task], bool] | None = None,
+) -> int:
+    """Run the tasks. Return how many were lost at every try, to a kill or a failing machine."""
+    for _ in range(TRIES):
+        killed, reasons = [], set()
+        # The filter is lazy, so each task is judged when its turn comes.
+        with closing(executor.records(filter(is_worth_trying, tasks))) as ended:
+            for task, record in ended:
+                if record.result.cause is Cause.KILLED:
+                    if (reason := record.result.why_unknown) not in reasons:
+                        warn(f"{record.info.instance}: {reason}; it is not stored")
+                    reasons.add(reason)
+                    killed.append(task)
+                else:
+                    keep(record)
+        tasks = killed
+    return len(tasks)
 
 
 def _store(record: Record, append: Callable[[Record], None]) -> None:

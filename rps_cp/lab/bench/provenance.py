@@ -17,8 +17,9 @@ from rps_cp.lab.results.records import Provenance, text_hash
 from rps_cp.options.labels import Value
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
+from rps_cp.strategies.auto import Auto
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.catalogue import built_in_names, find_strategy
+from rps_cp.strategies.catalogue import Search, built_in_names, find_strategy
 from rps_cp.strategies.model import Model
 from rps_cp.strategies.run import load_in_worker
 
@@ -45,11 +46,13 @@ def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
         raise MissingSolverError(f"{strategy.label}: {description.missing}")
     # Paths are left out, so that a folder may move.
     code = [strategy.code_hash(), *files.values()]
-    if isinstance(strategy, Model) and not _is_built_in(strategy):
+    is_built_in = _is_built_in(strategy)
+    if isinstance(strategy, Model) and not is_built_in:  # else `versions` has its libraries
         libraries = {name for each in packages for name in _libraries_by_package().get(each, ())}
         code += [f"{name} {version(name)}" for name in sorted(libraries)]
     versions = {"rps-cp": __version__, "python": platform.python_version()}
     provenance = Provenance(
+        is_built_in=is_built_in,
         options=description.options,
         model_hash=text_hash(strategy.definition) if strategy.definition else None,
         code_hash=text_hash(" ".join(code)),
@@ -71,10 +74,13 @@ def _describe(strategy: Strategy) -> tuple[Description, dict[str, str], set[str]
     return description, dict(by_name), {name.partition(".")[0] for name in sys.modules}
 
 
-def _is_built_in(model: Model) -> bool:
-    """The libraries of such a model are all in `versions` and `solver_version`."""
-    name = os.path.basename(model.path).removesuffix(".py")
-    return name in built_in_names() and find_strategy(name).source == model.source
+def _is_built_in(strategy: Strategy) -> bool:
+    """A user's file or function may have the name of a built-in model, but not its code."""
+    if isinstance(strategy, Search | Auto):
+        return True
+    name = os.path.basename(strategy.path).removesuffix(".py")
+    is_namesake = isinstance(strategy, Model) and name in built_in_names()
+    return is_namesake and find_strategy(name).definition == strategy.definition
 
 
 def _hardware() -> dict[str, Value | None]:

@@ -11,7 +11,8 @@ from rps_cp.lab.results.records import Record
 
 
 def limits_of(record: Record) -> str:
-    return f"{record.limits.time_limit:g} s and {record.limits.memory_limit:g} MB a run"
+    seconds, megabytes, _, clock = record.limits
+    return f"{seconds:g} s of {clock.replace('cpu', 'CPU')} time and {megabytes:g} MB a run"
 
 
 def hardware_of(record: Record) -> str:
@@ -27,10 +28,6 @@ CONDITIONS: dict[str, Callable[[Record], str]] = {
     "limits": limits_of,
     "machine": hardware_of,
     "versions": versions_of,
-}
-_OWN_CONDITIONS: dict[str, Callable[[Record], str]] = {
-    "code": lambda record: record.provenance.code_hash[:7],
-    "solver": lambda record: record.provenance.solver_version,
 }
 
 
@@ -49,20 +46,35 @@ def competitor_names(records: Sequence[Record]) -> tuple[list[str], list[str]]:
             )
             for own, value in zip(tags, values, strict=True):
                 own.append(short[value])
-    for condition, describe in _OWN_CONDITIONS.items():
-        changed = _labels_with_several_values(labels, list(map(describe, records)))
-        for own, label, record in zip(tags, labels, records, strict=True):
+    solvers = [f"solver {record.provenance.solver_version or 'unknown'}" for record in records]
+    for part, values in ("code", _code_versions(labels, records)), ("solver", solvers):
+        changed = _labels_with_several_values(labels, values)
+        for own, label, value in zip(tags, labels, values, strict=True):
             if label in changed:
-                own.append(f"{condition} {describe(record) or 'unknown'}")
+                own.append(value)
         if changed:
             warnings.append(
-                f"the {condition} of {', '.join(changed)} changed; its versions are ranked apart"
+                f"the {part} of {', '.join(changed)} changed; its versions are ranked apart"
             )
     names = [
         f"{label} [{', '.join(own)}]" if own else label
         for label, own in zip(labels, tags, strict=True)
     ]
     return names, warnings
+
+
+def _code_versions(labels: Sequence[str], records: Sequence[Record]) -> list[str]:
+    """Number each strategy's versions by their last runs, or without dates by their order."""
+    last_runs: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    hashes = [record.provenance.code_hash for record in records]
+    for label, code, record in zip(labels, hashes, records, strict=True):
+        last_runs[label][code] = max(last_runs[label][code], record.provenance.made_at or 0)
+    tags = {
+        (label, code): f"version {number}, {'newest' if number == len(own) else 'older'}"
+        for label, own in last_runs.items()
+        for number, code in enumerate(sorted(own, key=own.__getitem__), 1)
+    }
+    return [tags[key] for key in zip(labels, hashes, strict=True)]
 
 
 def _first_spellings(records: Sequence[Record]) -> list[str]:

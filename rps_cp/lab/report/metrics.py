@@ -7,14 +7,14 @@ from rps_cp.errors import InputError
 from rps_cp.lab.results.records import Record
 from rps_cp.messages import suggestion
 
-_CLOCKS = {"": "seconds", "cpu": "CPU seconds", "wall": "wall seconds"}
+_CLOCKS = {"": "CPU or wall seconds", "cpu": "CPU seconds", "wall": "wall seconds"}
 
 
 class Metric(NamedTuple):
     """A measure of what a run has cost.
 
     Attributes:
-        name: "cpu", "wall", a counter, or "" for the clock that limited each run.
+        name: "cpu", "wall", a counter, or "" for each run's own clock, where these differ.
         least: What a lower cost, such as 0, is raised to where its logarithm is needed.
         highest_count: Of any solved run. A counter has no limit, so this stands in for one.
     """
@@ -36,13 +36,13 @@ class Metric(NamedTuple):
         result = record.result
         if not self.is_time:
             return result.stats.get(self.name)
-        return result.cpu_seconds if self.name == "cpu" else result.seconds
+        return result.cpu_seconds if (self.name or record.limits.clock) == "cpu" else result.seconds
 
     def limit(self, record: Record) -> float:
         return record.limits.time_limit if self.is_time else self.highest_count
 
     def heading(self, quantity: str) -> str:
-        return f"{quantity} ({self.unit.replace('seconds', 's') if self.is_time else self.unit})"
+        return f"{quantity} ({'s' if self.is_time else self.name})"
 
     def format(self, cost: float) -> str:
         return f"{cost:,.1f}" if self.least == 1 else f"{cost:.3f}"

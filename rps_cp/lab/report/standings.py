@@ -1,6 +1,6 @@
 """Score the records as a solver competition would."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 from statistics import fmean
@@ -23,20 +23,24 @@ class Run(NamedTuple):
     """A record with its competitor, and with the fault that the audit has found in it, if any.
 
     A run that `--give-up` skipped has a `skip`, and its record has neither an answer nor times.
+    An answer that `is_unconfirmed` does not score.
     """
 
     record: Record
     competitor: str
     fault: str
     skip: Skip | None = None
+    is_unconfirmed: bool = False
     metric: Metric = Metric()
 
     @property
     def outcome(self) -> str:
-        """One of yes, no, time-out, other limit, failure, wrong and skipped."""
+        """One of yes, no, time-out, other limit, failure, wrong, unconfirmed and skipped."""
         result = self.record.result
         if self.fault:
             return "wrong"
+        if self.is_unconfirmed:
+            return "unconfirmed"
         if self.skip:
             return "skipped"
         if not result.cause:
@@ -47,7 +51,7 @@ class Run(NamedTuple):
 
     @property
     def solved(self) -> bool:
-        return not self.fault and not self.skip and not self.record.result.cause
+        return self.outcome in ("yes", "no")
 
     @property
     def penalty(self) -> float:
@@ -74,6 +78,7 @@ class Standings(NamedTuple):
         runs: Every run that counts.
         entries: By competitor, the winner first and the virtual best last, and then by instance.
         warnings: What a reader should know about how the runs were grouped and measured.
+        doubts: Those of the warnings that concern the scores of single runs.
         metric: What the runs are scored by.
         labels: The names that the user has given to some competitors.
     """
@@ -81,6 +86,7 @@ class Standings(NamedTuple):
     runs: list[Run]
     entries: dict[str, dict[tuple[str, str], Entry]]
     warnings: list[str]
+    doubts: list[str]
     metric: Metric
     labels: Mapping[str, str] = {}
 
@@ -127,14 +133,24 @@ def standings(
     families: Sequence[str] = (),
     wins: Sequence[int] = (),
     metric_name: str = "",
+    trust_unconfirmed: bool = False,
 ) -> Standings:
     """Audit all records, and rank those of these strategies, families and K; by default, all."""
-    runs = [Run(record, "", fault) for record, fault in zip(records, audit(records), strict=True)]
+    runs = [
+        Run(record, "", fault, is_unconfirmed=is_unconfirmed)
+        for record, (fault, is_unconfirmed) in zip(records, audit(records), strict=True)
+        if not record.is_check
+    ]
     runs += [Run(r.in_place_of(skip), "", "", skip) for r in records for skip in r.skipped]
     runs = list(compress(runs, selected([run.record for run in runs], strategies, families, wins)))
     records = [run.record for run in runs]
     names, warnings = competitor_names(records)
     runs = _distinct([run._replace(competitor=n) for run, n in zip(runs, names, strict=True)])
+    doubts = list(_doubts(runs, trust_unconfirmed))
+    if trust_unconfirmed:
+        runs = [run._replace(is_unconfirmed=False) for run in runs]
+    if not metric_name and len(clocks := {record.limits.clock for record in records}) == 1:
+        (metric_name,) = clocks
     metric = metric_named(metric_name, [run.record for run in runs if run.solved])
     runs = _measured(runs, metric, warnings.append)
     repeats: dict[tuple[str, tuple[str, str]], dict[object, Run]] = defaultdict(dict)
@@ -152,19 +168,24 @@ def standings(
         instance: min(own, key=lambda entry: _best_first(entry.median))
         for instance, own in entries_by_instance.items()
     }
-    warnings += [*_grouping_warnings(records), *doubts(runs)]
-    return Standings(runs, ranked, warnings, metric)
+    warnings += [*_grouping_warnings(records), *doubts]
+    return Standings(runs, ranked, warnings, doubts, metric)
 
 
-def doubts(runs: Sequence[Run]) -> Iterator[str]:
-    """Warn about runs whose scores may be wrong, because they were starved of CPU time."""
+def _doubts(runs: Sequence[Run], trust_unconfirmed: bool) -> Iterator[str]:
+    if counts := Counter(run.competitor for run in runs if run.is_unconfirmed):
+        listed = ", ".join(f"{count:,} of {name}" for name, count in counts.most_common())
+        effect = "are taken on trust" if trust_unconfirmed else "do not score"
+        yield f"answers that no play, answer file or built-in strategy confirms {effect}: {listed}"
+    if len({run.record.limits.clock for run in runs}) > 1:
+        yield "some runs were limited by CPU time and some by the wall clock"
     if starved := starvation_warning([r.record for r in runs], [r.competitor for r in runs]):
         yield starved
 
 
 def _measured(runs: Sequence[Run], metric: Metric, warn: Warn) -> list[Run]:
     """Score the runs by this metric, and leave out the competitors that lack it."""
-    having = {run.competitor for run in runs if metric.of(run.record) is not None}
+    having = {run.competitor for run in runs if metric.is_time or metric.of(run.record) is not None}
     having -= {run.competitor for run in runs if run.solved and metric.of(run.record) is None}
     if lacking := ", ".join(sorted({run.competitor for run in runs} - having)):
         if not having:

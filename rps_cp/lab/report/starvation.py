@@ -1,12 +1,10 @@
-"""Find the runs that were starved of CPU, whose wall time says more about the machine's load."""
+"""Find the runs that were starved of CPU, although the wall clock limited them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from rps_cp.lab.results.records import Record
 from rps_cp.messages import plural
-from rps_cp.options.labels import split_label
-from rps_cp.strategies.catalogue import built_in_names
 
 # A share is a run's CPU time over its wall time. It is above 0.8 on a quiet machine, and 0.5 for
 # two runs on one core.
@@ -20,7 +18,7 @@ def starvation_warning(records: Sequence[Record], competitors: Sequence[str]) ->
     """Return a warning that counts the starved runs of each competitor, or "" if there are none."""
     measured = defaultdict(list)
     for record, competitor in zip(records, competitors, strict=True):
-        if _is_measured(record):
+        if record.limits.clock == "wall" and _is_measured(record):
             measured[competitor].append(record)
     suspects = [
         (competitor, record)
@@ -38,8 +36,7 @@ def starvation_warning(records: Sequence[Record], competitors: Sequence[str]) ->
     counts = ", ".join(f"{count:,} of {competitor}" for competitor, count in starved.most_common())
     return (
         f"starved of CPU: {plural(starved.total(), 'run')} ({counts}) had a processor for under "
-        f"{_STARVED_SHARE:.0%} of the time, so the times are too long; measure again into a new "
-        "results file, with fewer jobs or on a quieter machine"
+        f"{_STARVED_SHARE:.0%} of the time, so the times are too long; use --clock cpu"
     )
 
 
@@ -52,8 +49,7 @@ def _is_measured(record: Record) -> bool:
 
 def _waits_by_design(own: Sequence[Record]) -> bool:
     """A user's strategy that hardly ever computes is asleep, or has its solver elsewhere."""
-    is_idle = max(map(_share, own)) < _WAITING_SHARE
-    return is_idle and split_label(own[0].result.strategy)[0] not in built_in_names()
+    return max(map(_share, own)) < _WAITING_SHARE and not own[0].provenance.is_built_in
 
 
 def _share(record: Record) -> float:

@@ -14,7 +14,7 @@ from rps_cp.lab.report.significance import corrected, p_value
 from rps_cp.lab.report.standings import Run, Standings
 
 TABLE_NAMES = ("ranking", "reach", "baseline")
-_ABOUT_TIME = "interval: of PAR-2; it allows for time-outs that these instances happen to lack"
+_ABOUT_TIME = "PAR-2: in {}; its interval allows for time-outs that this sample lacks"
 _ABOUT_A_COUNTER = "PAR-2: the mean count; an unsolved run counts as twice the highest that solved"
 _ABOUT_P = "p: against the next row, corrected for the number of rows; above 0.05 may be chance"
 _METHOD = (
@@ -26,6 +26,7 @@ _METHOD = (
 _OUTCOMES = {
     "yes": "YES",
     "no": "NO",
+    "unconfirmed": "unconfirmed",
     "time-out": "time-outs",
     "skipped": "skipped",
     "other limit": "other limits",
@@ -79,7 +80,7 @@ def ranking(standings: Standings) -> list[list[str]]:
     rows = [_scores(standings, name, p_values.get(name)) for name in standings.entries]
     is_repeated = len({run.record.limits.seed for run in standings.runs}) > 1
     is_needed = {
-        "skipped": any(row["skipped"] != "0" for row in rows),
+        **{head: any(row[head] != "0" for row in rows) for head in ("unconfirmed", "skipped")},
         "95% interval": standings.metric.is_time,  # the mean of a counter has no upper bound
         standings.metric.heading("spread"): is_repeated,
     }
@@ -89,7 +90,7 @@ def ranking(standings: Standings) -> list[list[str]]:
 
 def run_row(run: Run, standings: Standings) -> dict[str, Any]:
     """Return the columns of the CSV for one run. The column "entrant" names the competitor."""
-    result, info, limits, provenance, _ = run.record
+    result, info, limits, provenance, *_ = run.record
     row = {
         "instance": info.instance,
         "family": info.family,
@@ -101,7 +102,7 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
         "verdict": str(result.verdict),
         "cause": result.cause and str(result.cause),
         "outcome": run.outcome,
-        "seconds": round(result.seconds, 4),
+        "seconds": round(run.record.seconds, 4),
         "par2": round(run.par2, 4),
         "build_seconds": result.build_seconds,
         "solve_seconds": result.solve_seconds,
@@ -118,6 +119,7 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
         "solver_version": provenance.solver_version,
         "instance_hash": info.instance_hash,
         "instance_seed": seed_in_name(info.instance) if info.family else None,
+        "clock": limits.clock,
     }
     if run.skip:
         row |= dict.fromkeys(("seconds", "build_seconds", "solve_seconds", "host"))
@@ -127,7 +129,9 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
 
 def _table(standings: Standings, name: str, base: str | None) -> Table:
     if name == "ranking":
-        legend = f"{_ABOUT_TIME if standings.metric.is_time else _ABOUT_A_COUNTER}\n{_ABOUT_P}"
+        metric = standings.metric
+        about_par2 = _ABOUT_TIME.format(metric.unit) if metric.is_time else _ABOUT_A_COUNTER
+        legend = f"{about_par2}\n{_ABOUT_P}"
         return Table("Ranking", ranking(standings), legend, _METHOD, has_summary=True)
     if name == "reach":
         if not any(run.record.info.family for run in standings.runs):

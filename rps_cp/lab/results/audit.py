@@ -1,11 +1,19 @@
-"""Find wrong answers, by holding those on one instance against each other and the answer file."""
+"""Hold the answers on one instance against each other and the answer file."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rps_cp.lab.results.records import Record
 from rps_cp.messages import spaced
 from rps_cp.result import Cause, Result, Verdict
+
+
+class Finding(NamedTuple):
+    """What is wrong with a run, or "", and whether it has an answer that nothing bears out."""
+
+    fault: str = ""
+    is_unconfirmed: bool = False
 
 
 def answer_faults(results: Sequence[Result], expected: Sequence[str | None] = ()) -> list[str]:
@@ -36,20 +44,29 @@ def answer_faults(results: Sequence[Result], expected: Sequence[str | None] = ()
     return list(map(fault, results, expected or [None] * len(results)))
 
 
-def audit(records: Sequence[Record]) -> list[str]:
-    """Return the fault of each record, for records of many instances.
+def audit(records: Sequence[Record]) -> list[Finding]:
+    """Return a finding for each record, for records of many instances.
 
-    Instances are told apart by their content. A file's answer is the one in its latest record.
+    Instances are told apart by their content. A file's answer is the one in its latest record. An
+    answer is confirmed by a replayed play, an answer file or a built-in strategy. A user's other
+    strategies do not count, as they may share a mistake.
     """
     indices_by_instance = defaultdict(list)
     for index, record in enumerate(records):
         indices_by_instance[record.info.instance_hash].append(index)
-    faults = [""] * len(records)
+    findings = [Finding()] * len(records)
     for indices in indices_by_instance.values():
         group = [records[index] for index in indices]
         latest = {record.info.instance: record.info.expected for record in group}
         expected = [latest[record.info.instance] for record in group]
-        found = answer_faults([record.result for record in group], expected)
-        for index, fault in zip(indices, found, strict=True):
-            faults[index] = fault
-    return faults
+        faults = answer_faults([record.result for record in group], expected)
+        confirmed = {
+            record.result.verdict
+            for record, filed, fault in zip(group, expected, faults, strict=True)
+            if record.result.hands or (not fault and (filed or record.provenance.is_built_in))
+        }
+        for index, fault in zip(indices, faults, strict=True):
+            result = records[index].result
+            is_settled = fault or result.cause or result.verdict in confirmed
+            findings[index] = Finding(fault, is_unconfirmed=not is_settled)
+    return findings

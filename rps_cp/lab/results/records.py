@@ -78,6 +78,7 @@ class Provenance(NamedTuple):
     1970. A record without it is older than all that have it.
     """
 
+    is_built_in: bool
     options: Mapping[str, Value]
     model_hash: str | None
     code_hash: str
@@ -100,7 +101,8 @@ class Record(NamedTuple):
     """One run. In the file, the keys of its first four parts stand side by side in one object.
 
     `skipped` has the runs that `--give-up` skipped because of this one. They get no records of
-    their own, so that each record is a measurement.
+    their own, so that each record is a measurement. A record that `is_check` only confirms or
+    refutes the answers of others, and is not ranked.
     """
 
     result: Result
@@ -108,25 +110,18 @@ class Record(NamedTuple):
     limits: RunLimits
     provenance: Provenance
     skipped: tuple[Skip, ...] = ()
+    is_check: bool = False
 
     @property
     def configuration(self) -> str:
         return self.provenance.configuration(self.result.strategy)
 
     @property
-    def wall_seconds(self) -> float:
-        """The wall time of building and solving."""
-        return self.result.seconds
-
-    @property
-    def cpu_seconds(self) -> float | None:
-        """The processor time of building and solving, in all processes. Old records may lack it."""
-        return self.result.cpu_seconds
-
-    @property
     def seconds(self) -> float:
         """The time by which the run is ranked, which is that on its own clock."""
-        return (self.cpu_seconds or 0.0) if self.limits.clock == "cpu" else self.wall_seconds
+        return (
+            (self.result.cpu_seconds or 0.0) if self.limits.clock == "cpu" else self.result.seconds
+        )
 
     def in_place_of(self, skip: Skip) -> "Record":
         """Return a record with no answer and no times, for a run that this one has skipped."""
@@ -146,6 +141,7 @@ class Record(NamedTuple):
             **self.info._asdict(),
             **self.limits._asdict(),
             "skipped": list(map(Skip.as_dict, self.skipped)),
+            "is_check": self.is_check,
             **self.provenance._replace(options=options)._asdict(),
         }
 
@@ -158,9 +154,8 @@ class Record(NamedTuple):
         )
         instance = InstanceInfo(*info)
         skipped = tuple(Skip.from_dict(each, instance) for each in data["skipped"] or ())
-        return cls(
-            Result.from_dict(data), instance, RunLimits(*limits), Provenance(*provenance), skipped
-        )
+        parts = Result.from_dict(data), instance, RunLimits(*limits), Provenance(*provenance)
+        return cls(*parts, skipped, data["is_check"])
 
 
 def text_hash(text: str) -> str:

@@ -6,8 +6,9 @@ from typing import Any, get_args
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
 from rps_cp.files.writing import RESULTS_FORMAT
-from rps_cp.options.labels import Value
+from rps_cp.options.labels import Value, split_label
 from rps_cp.result import LARGEST_NUMBER, Cause, Verdict
+from rps_cp.strategies.catalogue import AUTO, built_in_names
 
 FORMAT_VERSION = 2
 SKIP_KEYS = ("instance", "instance_hash", "n", "k", "expected", "seed")
@@ -36,6 +37,8 @@ def validated(data: Any) -> dict[str, Any]:
         raise InputError("this record is damaged: verdict, cause and hands do not fit together")
     if data["build_seconds"] + data["solve_seconds"] < 0:
         raise InputError("this record is damaged: build_seconds + solve_seconds is below 0")
+    if data["is_built_in"] is None:  # a file's label has an ending, so it is never such a name
+        data["is_built_in"] = split_label(data["strategy"])[0] in (AUTO, *built_in_names())
     return dict(data)
 
 
@@ -73,6 +76,8 @@ _SKIPS: KeyRule = "a list of runs", lambda value: type(value) is list and all(ma
 _KEYS: dict[str, KeyRule] = {
     "format_version": ("1 or 2", lambda value: type(value) is int and value in (1, 2)),
     "clock": _one_of(*get_args(Clock)),
+    "is_built_in": _or_null(_one_of(True, False)),
+    "is_check": _one_of(True, False),
     "verdict": _one_of(*Verdict),
     "cause": _or_null(_one_of(*Cause)),
     "expected": _or_null(_one_of(Verdict.YES, Verdict.NO)),
@@ -97,4 +102,6 @@ _OPTIONAL: dict[str, Any] = {
     "solver_version": "",
     "cpu_seconds": None,
     "skipped": None,
+    "is_built_in": None,
+    "is_check": False,
 }

@@ -60,11 +60,14 @@ def bench(*arguments):
 
 
 def records():
-    return [json.loads(line) for line in RESULTS.read_text().splitlines()]
+    """The runs in the file, without the checks."""
+    stored = map(json.loads, RESULTS.read_text().splitlines())
+    return [record for record in stored if not record.get("is_check")]
 
 
 def lines_written():
-    return RESULTS.read_text().count("\n") if RESULTS.exists() else 0
+    text = RESULTS.read_text() if RESULTS.exists() else ""
+    return text.count("\n") - text.count('"is_check": true')
 
 
 def sweep(count):
@@ -476,7 +479,7 @@ def test_a_version_1_file_is_appended_to(name):
     stored = (Path(__file__).parents[1] / "results" / name).read_text()
     old = read_records(save(RESULTS, stored), print)
     for record, line in zip(old, stored.splitlines(), strict=True):
-        assert (record.limits.clock, record.seconds) == ("wall", record.wall_seconds)
+        assert (record.limits.clock, record.seconds) == ("wall", record.result.seconds)
         migrated = json.loads(json.dumps(record.as_dict()))
         assert migrated.items() >= (json.loads(line) | {"format_version": 2}).items()
     assert bench(MUST_LOSE, "-s", "dfs")[0] == cli("report", RESULTS)[0] == 0

@@ -29,7 +29,7 @@ TEMPLATE = json.loads(STORED.read_text().splitlines()[0]) | {"time_limit": 10, "
 def record(strategy, instance, outcome, seconds=10.0, **more):
     solved = outcome in ("yes", "no")
     result = {"verdict": outcome if solved else "unknown", "cause": None if solved else outcome}
-    where = {"instance": instance, "instance_hash": instance, "expected": None}
+    where = {"instance": instance, "instance_hash": instance, "expected": None, "is_built_in": True}
     return TEMPLATE | result | where | {"strategy": strategy, "solve_seconds": seconds} | more
 
 
@@ -530,6 +530,50 @@ def timed(strategy, *cpu_seconds, seconds=4, outcome="no", **more):
     ]
 
 
+ON_CPU = {"format_version": 2, "clock": "cpu", "files": {}, "made_at": 1}
+
+
+def test_a_run_is_ranked_by_its_own_clock_unless_a_metric_is_named():
+    records = timed("flow", 1, **ON_CPU) + timed("cnf", 3, seconds=2, **ON_CPU)
+
+    def scores(*flags):
+        rows, err = markdown(records, *flags)
+        return [(row[0].split()[0], row[3]) for row in rows[1:-1]], err
+
+    assert scores() == scores("--metric", "cpu") == ([("flow", "1.000"), ("cnf", "3.000")], "")
+    assert scores("--metric", "wall")[0] == [("cnf", "2.000"), ("flow", "4.000")]
+    axes = figures(ranked(records))["cactus"].axes[0]
+    assert (axes.get_ylabel(), list(axes.lines[0].get_ydata())) == ("CPU seconds for each", [1])
+    records += timed("flow", 5)
+    assert scores()[0] == [("flow", "1.000"), ("cnf", "3.000"), ("flow", "4.000")]
+    with pytest.warns(UserWarning, match="some by the wall clock"):
+        assert list(read_results("r.jsonl").seconds) == [1, 3, 4]
+
+
+def test_labels_say_which_version_is_newer():
+    dated = [RECORDS[0] | ON_CPU | {"code_hash": str(time), "made_at": time} for time in (9, 5)]
+    undated = [RECORDS[0] | {"code_hash": code} for code in "za"]
+    older, newest = "flow [version 1, older]", "flow [version 2, newest]"
+    assert [run.competitor for run in ranked(dated).runs] == [newest, older]
+    assert [run.competitor for run in ranked(undated).runs] == [older, newest]
+
+
+def test_old_records_are_built_in_by_their_label_and_two_of_a_users_confirm_nothing():
+    records = [
+        record(name, instance, "no", 1, is_built_in=None)
+        for name, instances in {"flow:lp=1": "a", "./flow.py": "ab", "b.py": "ab"}.items()
+        for instance in instances
+    ]
+    rows, err = markdown(records, "-s", "*.py", "--csv", "r.csv")
+    assert [row[1:4] for row in rows] == [["solved", "NO", "unconfirmed"], *[["1/2", "1", "1"]] * 3]
+    assert "do not score: 1 of ./flow.py, 1 of b.py" in err
+    assert Path("r.csv").read_text().count(",unconfirmed,1,20.0,") == 2
+    assert legend(figures(ranked(records[1:]))["cactus"])[0].endswith(
+        "(2\N{NO-BREAK SPACE}unsolved)"
+    )
+    assert markdown(records, "-s", "*.py", "--trust-unconfirmed")[0][1][1] == "2/2"
+
+
 NAPS = timed("cmd:naps", 2, engine="program (no play to replay)")
 
 
@@ -547,7 +591,8 @@ def test_starved_runs_are_counted_by_strategy():
         timed("flow", 3.3, 7.5, None, 0),
         timed("flow", 0.05, seconds=0.3),
         timed("flow", 1, outcome="crash"),
-        timed("./remote_solver.py", 0.1, 0.2),
+        timed("./remote_solver.py", 0.1, 0.2, is_built_in=False, expected="no"),
+        timed("flow", 1, **ON_CPU),
         NAPS,
     ],
 )
@@ -565,5 +610,5 @@ def test_several_files_are_one_frame_with_each_instances_hash_and_seed():
     assert (list(frame.instance_hash), list(frame.instance_seed)) == (["abc", "b.in"], [seed, None])
     cli("report", first, "--csv", "r.csv")
     head, row = Path("r.csv").read_text().splitlines()
-    assert head.endswith(",solver_version,instance_hash,instance_seed")
-    assert row.endswith(f",abc,{seed}")
+    assert head.endswith(",solver_version,instance_hash,instance_seed,clock")
+    assert row.endswith(f",abc,{seed},wall")
