@@ -45,7 +45,9 @@ class Metric(NamedTuple):
         return f"{quantity} ({'s' if self.is_time else self.name})"
 
     def format(self, cost: float) -> str:
-        return f"{cost:,.1f}" if self.least == 1 else f"{cost:.3f}"
+        if self.is_time:
+            return f"{cost:.3f}"
+        return f"{cost:,.1f}" if self.least == 1 else f"{cost:,.4f}"
 
 
 def metric_named(name: str, solved: Sequence[Record]) -> Metric:

@@ -551,7 +551,10 @@ def test_a_run_is_ranked_by_its_own_clock_unless_a_metric_is_named():
 
 
 def test_labels_say_which_version_is_newer():
-    dated = [RECORDS[0] | ON_CPU | {"code_hash": str(time), "made_at": time} for time in (9, 5)]
+    dated = [
+        RECORDS[0] | ON_CPU | {"code_hash": str(time), "made_at": time, "cpu_seconds": 1}
+        for time in (9, 5)
+    ]
     undated = [RECORDS[0] | {"code_hash": code} for code in "za"]
     older, newest = "flow [version 1, older]", "flow [version 2, newest]"
     assert [run.competitor for run in ranked(dated).runs] == [newest, older]
@@ -560,7 +563,7 @@ def test_labels_say_which_version_is_newer():
 
 def test_old_records_are_built_in_by_their_label_and_two_of_a_users_confirm_nothing():
     records = [
-        record(name, instance, "no", 1, is_built_in=None)
+        record(name, instance, "no", 1, is_built_in=None, model_hash=name)
         for name, instances in {"flow:lp=1": "a", "./flow.py": "ab", "b.py": "ab"}.items()
         for instance in instances
     ]
