@@ -1,9 +1,8 @@
 """The Python functions that answer plain rock-paper-scissors rounds, each round by one lookup."""
 
-import io
-
 from rps_cp.arguments import require_text
-from rps_cp.formats.rounds import read_plain, winner_of
+from rps_cp.formats.rounds import WINNERS_READER, hand_named
+from rps_cp.game.rounds import WINNER
 
 
 def round_winner(first: str, second: str) -> str:
@@ -11,7 +10,7 @@ def round_winner(first: str, second: str) -> str:
 
     Args:
         first: The first player's hand: "Rock", "Scissors" or "Paper" in any letter case, the
-            initial of one of these, or the Korean word.
+            initial of one of these, or the Korean or Chinese word.
         second: The second player's hand.
 
     Returns:
@@ -25,7 +24,9 @@ def round_winner(first: str, second: str) -> str:
         >>> rps_cp.round_winner("Rock", "paper")
         'Player2'
     """
-    return winner_of([require_text(first, "a hand"), require_text(second, "a hand")])
+    return WINNER[
+        hand_named(require_text(first, "a hand")), hand_named(require_text(second, "a hand"))
+    ]
 
 
 def answer_rounds(text: str) -> list[str]:
@@ -33,7 +34,7 @@ def answer_rounds(text: str) -> list[str]:
 
     Args:
         text: A line with the number of rounds, which may be left out, and then a line with two
-            hands for each round.
+            hands for each round. Any text around them is passed over.
 
     Returns:
         "Player1", "Player2" or "Tie" for each round.
@@ -46,4 +47,4 @@ def answer_rounds(text: str) -> list[str]:
         >>> rps_cp.answer_rounds("2\nRock Scissors\nPaper Paper\n")
         ['Player1', 'Tie']
     """
-    return read_plain(io.StringIO(require_text(text, "the rounds"), newline=None), winner_of)
+    return WINNERS_READER.parse_one(require_text(text, "the rounds"))

@@ -1,12 +1,12 @@
-"""The readers of the two problems.
+"""The readers of the two problems, which find tests in any text by one rule.
 
-`lines.py` splits text into lines of values. On it stand the readers of an instance (`match.py`,
-`match_lines.py`) and of rounds (`rounds.py`). `strict.py` holds an input to the judge's own format.
+A line that holds only values is data, and every other line is prose. Data lines that form an input
+are a test, and the first answer after it is its stated answer. Prose and a few stray numbers are
+passed over. More data than that is a damaged test, and is refused.
 
-Tests with their answers are read in one way for both problems. `input_files.py` finds the files,
-and `pasted.py` divides a text into tests, with `pasted_lines.py` and `titles.py`. What differs is
-listed in `problem_format.py`, and stated in `pasted_match.py` and `pasted_rounds.py`. Commands call
-`inputs.py` for the match and `rounds_inputs.py` for the rounds.
+`lines.py` splits a text into lines of values, and says which of them state an answer.
+`match_lines.py` and `rounds.py` apply the rule to each problem. `input_files.py` brings them the
+texts of files, folders and JSON. `strict.py` holds an input to the judge's own format.
 
-Start with `match.py`, or with `input_files.py` to see what a FILE argument may be.
+Start with `match.py`, which has the public functions, or with `match_lines.py` for the rule.
 """

@@ -1,28 +1,30 @@
 """The input format of the match: N and K, the matrix, and the two scripts."""
 
-import io
 import os
 
 from rps_cp.arguments import require_path, require_text
-from rps_cp.files.reading import decode, open_input
-from rps_cp.formats.lines import first_line, is_title, value_lines
-from rps_cp.formats.match_lines import MatchLines
+from rps_cp.errors import InputError
+from rps_cp.formats.input_files import InputFile
+from rps_cp.formats.lines import Warn
+from rps_cp.formats.match_lines import MatchReader
 from rps_cp.game.instance import Instance, require_instance
 from rps_cp.messages import spaced
+
+MATCH_READER = MatchReader()
 
 
 def parse_instance(text: str) -> Instance:
     r"""Read one instance from a string.
 
     Args:
-        text: N and K, the N rows of the matrix, Kyunghee's script and Minho's. Blank lines,
-            comments, commas and a short title are allowed.
+        text: N and K, the N rows of the matrix, Kyunghee's script and Minho's. Any text around
+            them is passed over, as the commands do.
 
     Returns:
         The validated `Instance`.
 
     Raises:
-        InputError: The text is not one instance. The message names the line and the cause.
+        InputError: The text does not hold one instance. The message names line and cause.
 
     Example:
         >>> import rps_cp
@@ -30,7 +32,7 @@ def parse_instance(text: str) -> Instance:
         >>> rps_cp.parse_instance(text).matrix
         ((1, 2), (0, 1))
     """
-    return read_match_lines(io.StringIO(require_text(text, "the match"), newline=None)).instance()
+    return MATCH_READER.parse_one(require_text(text, "the match"))
 
 
 def read_instance(path: str | os.PathLike[str]) -> Instance:
@@ -43,8 +45,8 @@ def read_instance(path: str | os.PathLike[str]) -> Instance:
         The validated `Instance`.
 
     Raises:
-        InputError: The file cannot be read, or is not one instance. The message names the file,
-            the line and the cause.
+        InputError: The file cannot be read, or does not hold one instance. The message names
+            the file, the line and the cause.
 
     Example:
         >>> import rps_cp
@@ -52,8 +54,17 @@ def read_instance(path: str | os.PathLike[str]) -> Instance:
         >>> instance.hand_count, instance.wins_needed
         (9, 6)
     """
-    with open_input(require_path(path, "the file name")) as stream:
-        return read_match_lines(decode(stream)).instance()
+    return read_one_instance(require_path(path, "the file name"))
+
+
+def read_one_instance(
+    path: str, warn: Warn | None = None, if_several: str = "give a file with one"
+) -> Instance:
+    """Return the instance in a file, for a command that takes only one."""
+    first, *others = MATCH_READER.read_file(InputFile(path), warn=warn)
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} instances, so {if_several}")
+    return first.instance
 
 
 def format_instance(instance: Instance) -> str:
@@ -78,14 +89,3 @@ def format_instance(instance: Instance) -> str:
     header = instance.hand_count, instance.wins_needed
     rows = [header, *instance.matrix, instance.kyunghee, instance.minho]
     return "".join(f"{spaced(row)}\n" for row in rows)
-
-
-def read_match_lines(text: io.TextIOBase) -> MatchLines:
-    """Collect all the numbers of a text that should hold one match and nothing else."""
-    remaining = value_lines(text)
-    match = MatchLines(first_line(remaining, lambda values: not is_title(values)))
-    for line in remaining:
-        if not match.is_full and match.ends_before(line):
-            break
-        match.add(line)
-    return match

@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from rps_cp.errors import InputError
 from rps_cp.files.reading import decode, open_input
-from rps_cp.formats.lines import error_at, is_number, split_values, value_lines
-from rps_cp.formats.match import parse_instance, read_match_lines
-from rps_cp.formats.rounds import hand_named, hands_of, read_plain
-from rps_cp.game.instance import Instance, instance_faults
+from rps_cp.formats.lines import Line, check_line, error_at, is_number, split_values
+from rps_cp.formats.match_lines import MatchLines, MatchReader
+from rps_cp.formats.rounds import WINNERS_READER, hand_named, is_round
+from rps_cp.game.instance import instance_faults
 from rps_cp.game.judge import JUDGE_ROUNDS, beyond_judge
 from rps_cp.messages import quoted
 
@@ -18,9 +18,9 @@ _LARGEST_FILE = 1 << 20
 _MOST_FAULTS_NAMED = 50
 
 
-def read_strict_instance(path: str) -> Instance:
-    """Read a match, or raise an InputError with a line for each fault."""
-    return parse_instance(_validated_text(path, _match_faults))
+def read_strict_match_text(path: str) -> str:
+    """Return the text of a match, or raise an InputError with a line for each fault."""
+    return _validated_text(path, _match_faults)
 
 
 def read_strict_rounds_text(path: str) -> str:
@@ -28,14 +28,19 @@ def read_strict_rounds_text(path: str) -> str:
     return _validated_text(path, _rounds_faults)
 
 
-def _validated_text(path: str, content_faults: Callable[[str], Iterator[InputError]]) -> str:
+def _validated_text(path: str, content_faults: Callable[[list[Line]], Iterator[InputError]]) -> str:
     with open_input(path) as stream:
         raw = stream.read(_LARGEST_FILE + 1)
         if len(raw) > _LARGEST_FILE:
             raise InputError("over 1 MB, far more than the judge would give")
         text = decode(io.BytesIO(raw)).read()
-        list(value_lines(io.StringIO(text)))  # binary data gets one error, not one for each line
-        faults = chain(content_faults(text), _spacing_faults(text), _byte_faults(raw, text))
+        lines = []
+        for number, line in enumerate(text.split("\n"), 1):
+            check_line(number, line)  # binary data gets one error, not one for each line
+            if values := split_values(line):
+                lines.append(Line(number, line, values))
+        content = content_faults(lines) if lines else [InputError("the input is empty")]
+        faults = chain(content, _spacing_faults(text), _byte_faults(raw, text))
         named = list(map(str, islice(faults, _MOST_FAULTS_NAMED)))
         if others := sum(1 for _ in faults):
             named.append(f"and {others} more faults")
@@ -68,31 +73,44 @@ def _spacing_faults(text: str) -> Iterator[InputError]:
             yield error_at(number, f"{quoted(padded[0])} has a leading zero")
 
 
-def _match_faults(text: str) -> Iterator[InputError]:
+def _match_faults(lines: list[Line]) -> Iterator[InputError]:
+    start = next((line for line in lines[:4] if not _is_title(line)), lines[0])
+    first = start if all(map(is_number, start.values)) else lines[0]
+    if any(is_round(line.values) for line in lines[:2]):
+        yield MatchReader().why_no_test(lines)
+        return
     try:
-        match = read_match_lines(io.StringIO(text))
+        match = MatchLines(first)
+        for line in lines[lines.index(first) + 1 :]:
+            if not match.is_full and match.ends_before(line):
+                break
+            match.add(line)
         matrix, wins_needed, kyunghee, minho = match.parts()
     except InputError as error:
         yield error
         return
     yield from map(match.locate, beyond_judge(matrix, wins_needed))
     yield from map(match.locate, instance_faults(matrix, wins_needed, kyunghee, minho))
-    first = next(value_lines(io.StringIO(text)))
-    if first.number != match.line_numbers[0]:
-        yield error_at(first.number, "a title, but the input must start with N and K")
-    if wrapped := match.first_wrapped_line([len(kyunghee), len(minho)]):
-        yield wrapped
-
-
-def _rounds_faults(text: str) -> Iterator[InputError]:
-    lines = list(value_lines(io.StringIO(text)))
-    count_line = next((line for line in lines[:4] if all(map(is_number, line.values))), None)
-    if not lines or (count_line and len(count_line.values) > 1):
-        try:
-            read_plain(io.StringIO(text), hands_of)  # it has the right words for these two
-        except InputError as error:
-            yield error
+    if first != lines[0]:
+        yield error_at(lines[0].number, "a title, but the input must start with N and K")
+    expected = [2, *map(len, matrix), len(kyunghee), len(minho)]
+    for number, length, proper in zip(match.line_numbers, match.lengths, expected, strict=False):
+        if length != proper:
+            rule = "N and K, each matrix row and each script have a line of their own"
+            yield error_at(number, f"expected {proper} numbers, found {length}: {rule}")
             return
+
+
+def _is_title(line: Line) -> bool:
+    """Return whether a line is made of words, as against numbers with a slip among them."""
+    return bool(re.search(r"[^\W\d]{2}", line.text))
+
+
+def _rounds_faults(lines: list[Line]) -> Iterator[InputError]:
+    count_line = next((line for line in lines[:4] if all(map(is_number, line.values))), None)
+    if count_line and len(count_line.values) > 1:
+        yield WINNERS_READER.why_no_test(lines)
+        return
     if count_line:
         start = lines.index(count_line)
         for line in lines[:start]:

@@ -15,6 +15,8 @@ from rps_cp.proofs.certificates import ProgressCallback
 from rps_cp.proofs.reason_format import Reason
 from rps_cp.proofs.reasons import reason_faults
 
+_MOST_MEGABYTES = 200
+
 
 class Verification(NamedTuple):
     """What `verify` returns. As a bool, it is true exactly if the NO is proved.
@@ -99,7 +101,7 @@ def _read_proof(proof: object) -> Reason:
     if not isinstance(proof, str | os.PathLike):
         raise wrong_type("the proof", "a dict, JSON text or a path", proof)
     with open_input(os.fsdecode(proof)) as stream:
-        text = decode(stream)
+        text = decode(stream, _MOST_MEGABYTES)
         if not (opening := first_characters(text)):
             raise InputError("the input is empty")
         if not opening.lstrip(BLANK).startswith("{"):

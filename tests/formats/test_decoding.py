@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from rps_cp import answer_rounds
 from rps_cp.files.reading import decode
+from rps_cp.game.rounds import WINNER
 
 from support import MUST_LOSE
 
@@ -22,19 +24,24 @@ def test_gb18030_is_read():
     assert text_of(CHINESE.encode("gb18030")) == CHINESE
 
 
-def test_even_the_shortest_korean_rounds_are_not_taken_for_another_encoding():
-    rounds = [f"{a} {b}\n" for a, b in itertools.product(["가위", "바위", "보"], repeat=2)]
-    for first, second in itertools.product(rounds, ["", *rounds]):
-        assert text_of((first + second).encode("cp949")) == first + second
+@pytest.mark.parametrize(
+    ("encoding", "hands"),
+    [("cp949", "바위 가위 보"), ("gbk", "石头 剪刀 布"), ("utf-8", "石头 剪子 布")],
+)
+def test_rounds_with_too_little_text_to_tell_the_encoding_by(encoding, hands):
+    pairs = itertools.product(hands.split(), repeat=2)
+    rounds = dict(zip(map(" ".join, pairs), WINNER.values(), strict=True))
+    for lines in [*itertools.combinations(rounds, 2), *([line] * 50 for line in rounds)]:
+        text = text_of("\n".join(lines).encode(encoding))
+        assert answer_rounds(text) == [rounds[line] for line in lines]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "cp949"])
-@pytest.mark.parametrize("shift", range(3))
-def test_a_character_may_lie_across_the_end_of_the_sample(encoding, shift):
-    text = " " * shift + "가위 바위\n" * 120_000
-    assert text_of(text.encode(encoding)) == text
+def test_the_only_words_may_come_after_a_megabyte(encoding):
+    text = "Rock Paper\n" * 100_000 + "가위 보\n"
+    assert answer_rounds(text_of(text.encode(encoding)))[-2:] == ["Player2", "Player1"]
 
 
 def test_ascii_loads_no_library():
     command = [sys.executable, "-X", "importtime", "-m", "rps_cp", "solve", "-sdfs", MUST_LOSE]
-    assert b"charset" not in subprocess.run(command, capture_output=True, check=True).stderr
+    assert b"chardet" not in subprocess.run(command, capture_output=True, check=True).stderr

@@ -1,5 +1,4 @@
 import json
-import os
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def stated(text):
     return [(case.instance, case.answer) for case in read_inputs(save("sheet.txt", text))]
 
 
-@pytest.mark.parametrize("name", sorted(os.listdir(SHEETS)))
+@pytest.mark.parametrize("name", sorted(each.name for each in SHEETS.glob("*.*")))
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
 def test_each_form_gives_both_cases(name, encoding):
     text = (SHEETS / name).read_text("utf-8").replace("\n", "\r\n")
@@ -91,25 +90,12 @@ def assert_refused_as_without(text, following):
         assert str(followed.value) == str(alone.value)
 
 
-@pytest.mark.parametrize("name", sorted(set(os.listdir(SHEETS)) - {"companion.prob"}))
-def test_a_lost_or_stray_number_or_line_is_refused_near_its_line(name):
-    rows = (SHEETS / name).read_text("utf-8").split("\n")
-    for place, row in enumerate(rows):
-        if " " in row and row[0].isdigit():
-            for damaged in ([row[:-2]], [row[:-4]], [row + " 1"], [], [row, row]):
-                with pytest.raises(InputError, match=r"^sheet.txt: line \d+: ") as refusal:
-                    stated("\n".join([*rows[:place], *damaged, *rows[place + 1 :]]))
-                if damaged == [row[:-2]] and len(row) > 3:
-                    assert f"line {place + 1}: " in str(refusal.value)
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (YES + "2\n", "line 7: expected an answer, 0 or 1"),
-        (YES + "1\n1\n", "line 8: expected 2 numbers"),
-        (YES + "Sample Output 1\n" + NO, "line 7: expected 0 or 1 on the line after"),
-        (YES + "Sample Input 2\n", "line 7: 'Sample' is not a whole number"),
+        (YES + YES[:22], "line 10: expected 40 hands"),
+        (YES + YES[22:], "line 7: expected 2 numbers, N and K, found 20"),
+        ("Nothing but words.", "line 1: expected 2 numbers"),
         (f"```\n{YES[:-3]}\n1\n```", "line 7: Minho's script has 19 hands"),
         ("```\n```", "empty"),
         ('{"tests": [\n', "cut short at line 2"),
@@ -143,6 +129,7 @@ def test_a_folder_gives_its_inputs_in_order_with_their_answer_files():
         ({"a.txt": YES}, "no .in files"),
         ({"a.in": YES, "a.out": "1\n1\n"}, "a.out: an answer must be just 0 or 1"),
         ({"a.in": YES + "0", "a.out": "1"}, "states another answer"),
+        ({"a.in": YES, "a.out": "1", "a.ans": "0"}, "a.ans: the answers differ: tests/a.out"),
         ({"a.in": YES + NO, "a.out": "1"}, "several instances"),
     ],
 )

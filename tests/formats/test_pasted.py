@@ -7,7 +7,7 @@ import pytest
 
 from rps_cp import InputError, Verdict
 from rps_cp.formats.inputs import read_inputs
-from rps_cp.formats.rounds_inputs import read_judge_rounds
+from rps_cp.formats.rounds import read_judge_rounds
 
 from support import MUST_LOSE, cli, save
 
@@ -80,8 +80,7 @@ def test_an_empty_test_is_passed_over_with_a_warning(read, given, answer, stated
     tests = [{"input": " \n", "output": ""}, {"input": given, "output": answer}]
     for name, text in {"1.in": "", "1.out": "\n", "2.in": given, "2.out": answer}.items():
         save(f"folder/{name}", text)
-    page = f"Input 1\nOutput 1\nInput 2\n{given}Output 2\n{answer}"
-    for path in (save("t.prob", json.dumps({"tests": tests})), "folder", save("t.txt", page)):
+    for path in (save("t.prob", json.dumps({"tests": tests})), "folder"):
         warnings = []
         assert [test.answer for test in read(path, warn=warnings.append)] == [stated]
         assert ["the test is empty" in warning for warning in warnings] == [True]
@@ -94,7 +93,8 @@ def test_an_empty_test_is_passed_over_with_a_warning(read, given, answer, stated
 def test_an_answer_above_its_input_is_not_given_to_the_one_before(read, given, answer, stated):
     warnings, text = [], filled("ans: {one_line}\n{given}" * 2, given, answer)
     tests = read(save("t.txt", text), warn=warnings.append)
-    assert ([test.answer for test in tests], len(warnings)) == ([None, None], 2)
+    assert [test.answer for test in tests] == [None, None]
+    assert "".join(warnings).count("line ") == 2
 
 
 def test_rounds_names_its_tests_and_a_wrong_stated_answer():
@@ -117,8 +117,7 @@ def test_rounds_reads_the_answer_files_of_a_folder(strict):
         (ROUNDS + "Output\nPlayer1\n", "line 5: expected 2 answers"),
         (ROUNDS + WINNERS + "Tie\n", "line 6: more answers than the 2 rounds"),
         (ROUNDS + "Tie\nPlayr1\n", "line 5: expected Player1, Player2 or Tie, found 'Playr1'"),
-        (ROUNDS + "样例输出\n", "line 4: expected Player1, Player2 or Tie on the line after"),
-        ("Input\nRokc Papr\nOutput\nTie\nInput\n" + ROUNDS, "line 4: this is an answer, but no"),
+        ("Input\n1\nRokc Papr\nOutput\nTie\nInput\n" + ROUNDS, "line 2: expected 1 round"),
         ("101\n" + "R P\n" * 101, "the judge gives 1 to 100 rounds"),
     ],
     ids=lambda value: ascii(value[-20:]),

@@ -90,7 +90,7 @@ def test_large_instances_have_a_line_for_each_script():
     with pytest.raises(InputError, match="has 24 hands, expected 23, as in Kyunghee's"):
         parse_instance(text.rstrip() + " 1")
     with pytest.raises(InputError, match="expected 2 lines of at least 23 hands"):
-        parse_instance(text + "1")
+        parse_instance(text.rstrip().rpartition("\n")[0])
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,8 @@ def test_large_instances_have_a_line_for_each_script():
         ("rounds", "4" + ROUNDS[1:], "line 1: expected 4 rounds, as this line says, but found 3"),
         ("rounds", "2" + ROUNDS[1:], "expected 2 rounds"),
         ("rounds", "Rokc Papr\nRock Rock\n", "line 1: unknown word 'Rokc' (did you mean Rock?)"),
-        ("rounds", "Rock Papr\n1\nRock Rock\n", "line 1: unknown word 'Papr'"),
+        ("rounds", "Rock Papr\nRock Rock\n", "line 1: unknown word 'Papr'"),
+        ("rounds", "2\nLizard Spock\nRock Rock\n", "line 2: unknown word 'Lizard'"),
         ("rounds", "1\nRock\n", "line 2: expected 2 hands, found 1"),
     ],
 )

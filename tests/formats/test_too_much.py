@@ -22,28 +22,18 @@ MATCH = Path(MUST_LOSE).read_text()
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 @pytest.mark.parametrize(
-    ("command", "start", "endless", "message"),
+    ("command", "endless", "message"),
     [
-        ("rounds", "3\n", "Rock ", "line 2: the line is longer than 8,000,000"),
-        ("rounds", "3\n", "Rock Paper\n", "expected 3 rounds, as this line says, but found more"),
-        ("rounds", "", "R P\n", "more than 10,000,000 rounds"),
-        ("rounds", "99999999999\n", "R P\n", "must be 0 to 10,000,000"),
-        ("rounds", "R P\n", "\n", "blank lines and comments"),
-        ("rounds", "", "# a comment\n", "blank lines and comments"),
-        ("solve", "", "1\n", "line "),
-        ("solve", "", "\0", "binary"),
-        ("solve", MATCH, "\n", "blank lines and comments"),
-        ("solve", "3 20\n", "10 " * 2_000_000 + "\n", "more than 1,100,000 values"),
-        ("solve", "1000 20\n", "999 " * 1000 + "\n", "line "),
-        ("replay - 1", "", "1\n", "line 1: expected 2 numbers"),
+        ("rounds", "Rock Paper\n", "larger than 160 MB"),
+        ("rounds", "\n", "larger than 160 MB"),
+        ("solve", "1\n", "larger than 40 MB"),
+        ("replay - 1", "\0", "larger than 40 MB"),
     ],
-    ids=lambda value: repr(value[:12]),
 )
-def test_an_endless_input_is_refused_in_little_memory(command, start, endless, message):
+def test_an_endless_input_is_refused_in_little_memory(command, endless, message):
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
     block, peak_kb = (endless * (1 + 100_000 // len(endless))).encode(), 0
     with subprocess.Popen([*COMMAND, *command.split()], **pipes) as process:
-        process.stdin.write(start.encode())
         with suppress(BrokenPipeError, IndexError):
             while peak_kb < 200_000:
                 process.stdin.write(block)
@@ -72,7 +62,14 @@ def test_a_wrong_type_is_named(function, arguments, named):
         function(*arguments)
 
 
-def test_plain_rounds_do_not_load_the_readers_of_pasted_tests():
-    command = [sys.executable, "-X", "importtime", "-m", "rps_cp", "rounds"]
-    ran = subprocess.run(command, input=b"1\nRock Paper\n", capture_output=True, check=True)
-    assert b"pasted" not in ran.stderr
+@pytest.mark.parametrize(
+    ("read", "piece", "copies", "message"),
+    [
+        (parse_instance, "1\n", 1_100_001, "1,100,000 lines"),
+        (parse_instance, "10 ", 3_000_000, "line 1: the line is longer than 8,000,000"),
+        pytest.param(answer_rounds, "R P\n", 10_000_001, "10,000,000", marks=pytest.mark.slow),
+    ],
+)
+def test_a_text_past_a_limit_is_refused(read, piece, copies, message):
+    with pytest.raises(InputError, match=message):
+        read(piece * copies)

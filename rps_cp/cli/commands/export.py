@@ -17,7 +17,7 @@ from rps_cp.errors import InputError, RunFailedError, StrategyError, TooLargeErr
 from rps_cp.files.exports import ExportFolder, ending_of_format, names_a_folder
 from rps_cp.files.writing import EXPORT, Output
 from rps_cp.formats.input_files import InputFile, expand_folders
-from rps_cp.formats.inputs import NamedInstance, read_file, read_one_instance
+from rps_cp.formats.match import MATCH_READER, read_one_instance
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable
 from rps_cp.process.failures import is_out_of_memory
@@ -77,7 +77,7 @@ def _write_folder(
     wanted = "" if format_name is None else ending_of_format(format_name)
     folder, strategy = ExportFolder(output, paths, force), _strategy_for(label, wanted)
     statuses, bad_inputs = [], BadInputs()
-    for file, (name, instance, _) in _read_all(paths, bad_inputs):
+    for file, name, instance in _read_all(paths, bad_inputs):
         try:
             ending, text = _export(strategy, instance, wanted, printable(f"{name} -s {label}"))
             if wanted not in ("", ending):
@@ -96,8 +96,8 @@ def _write_folder(
     return most_severe([*statuses, bad_inputs.status])
 
 
-def _read_all(paths: Sequence[str], bad_inputs: BadInputs) -> Iterator[tuple[str, NamedInstance]]:
-    """Yield each instance with its file. Bad input is reported, and passed over."""
+def _read_all(paths: Sequence[str], bad_inputs: BadInputs) -> Iterator[tuple[str, str, Instance]]:
+    """Yield each instance with its file and its name. Bad input is reported, and passed over."""
     files: dict[str, str] = {}  # by their full paths, so that one that is named twice counts once
     for path in paths:
         try:
@@ -107,11 +107,11 @@ def _read_all(paths: Sequence[str], bad_inputs: BadInputs) -> Iterator[tuple[str
             bad_inputs.report(error)
     for file in files.values():
         try:
-            instances = read_file(InputFile(file), warn=print_error)
+            instances = MATCH_READER.read_file(InputFile(file), warn=print_error)
         except InputError as error:
             bad_inputs.report(error)
         else:
-            yield from ((file, named) for named in instances)
+            yield from ((file, name, instance) for name, instance, _ in instances)
 
 
 def _strategy_for(label: str, file_name: str) -> Strategy:

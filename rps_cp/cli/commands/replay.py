@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from rps_cp.cli.remarks import OK, print_error
 from rps_cp.errors import InputError
-from rps_cp.formats.inputs import read_one_instance
 from rps_cp.formats.lines import is_number, split_values
+from rps_cp.formats.match import read_one_instance
 from rps_cp.game.instance import Instance, Play
 from rps_cp.game.referee import replay
 from rps_cp.messages import quoted

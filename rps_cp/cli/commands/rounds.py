@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from rps_cp.cli.remarks import DISAGREEMENT, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError
-from rps_cp.formats.rounds_inputs import misstatement, read_winners
+from rps_cp.formats.rounds import WINNERS_READER, misstatement
 from rps_cp.messages import printable
 
 EXAMPLES = """
@@ -24,7 +24,7 @@ def main(args: Namespace) -> int:
     paths, statuses, bad_inputs = args.files or ["-"], [], BadInputs()
     for path in paths:
         try:
-            tests = read_winners(path, args.strict, print_error, bad_inputs.report)
+            tests = WINNERS_READER.read_path(path, args.strict, print_error, bad_inputs.report)
         except InputError as error:
             bad_inputs.report(error)
             continue

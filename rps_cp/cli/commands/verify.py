@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rps_cp.cli.remarks import DISAGREEMENT, OK, print_error, show_status
 from rps_cp.errors import InputError
-from rps_cp.formats.inputs import read_one_instance
+from rps_cp.formats.match import read_one_instance
 from rps_cp.proofs.api import verify
 
 EXAMPLES = """
