@@ -121,7 +121,7 @@ def stated_answers(
         has_left_comment |= last.is_comment
         is_code = has_left_comment and not line.is_comment
         has_left_comment |= line.text.endswith(_END_OF_COMMENT)
-        is_alone = _are_all(line.values, answer)
+        is_alone = _are_all(line.values, answer) and not (is_code and line.text.endswith(","))
         words = line.values if is_alone else line.values_after_label
         is_assignment = re.search(r"=(?!>)|;$" if is_code else r"\b[A-Za-z]\s*=(?!>)", line.text)
         # A remark further down may belong to a test that is commented out.

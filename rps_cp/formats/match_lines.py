@@ -25,6 +25,7 @@ from rps_cp.messages import quoted
 from rps_cp.result import Verdict
 
 _ANSWERS = {"0": Verdict.NO, "1": Verdict.YES}
+_MOST_PROSE_INSIDE = 12  # lines that label the parts of one instance
 
 
 class MatchReader(Reader[Instance, Verdict]):
@@ -56,7 +57,7 @@ class MatchReader(Reader[Instance, Verdict]):
             hint = "this looks like plain rounds, not a match; use `rps-cp rounds`"
             return error_at(first_round.number, hint)
         if strays := [place for place, line in enumerate(lines) if _is_data(line)]:
-            return _damage(lines, strays)
+            return _damage(lines, strays[:JUDGE_SCRIPT])
         return error_at(
             lines[0].number, "expected 2 numbers, N and K, but no line has only numbers"
         )
@@ -81,7 +82,7 @@ def _instances(lines: list[Line]) -> Iterator[tuple[int, int, Instance]]:
     strays: list[int] = []
     while place < len(lines):
         line = lines[place]
-        if _is_data(line) or len(line.values_after_label) == 2:
+        if _is_data(line) or (len(line.values_after_label) == 2 and not line.is_remark):
             try:
                 instance, end = _instance_at(lines, place)
             except InputError:
@@ -91,9 +92,11 @@ def _instances(lines: list[Line]) -> Iterator[tuple[int, int, Instance]]:
                 yield place, end, instance
                 place, numbers_in_a_row, strays = end, 0, []
                 continue
-        if _is_data(line) and "{" not in line.text:  # a table in braces is part of a program
+        # A table in braces is part of a program, and so are the line numbers beside a listing.
+        is_line_number = place > 0 and line.values == [_successor(lines[place - 1])]
+        if _is_data(line) and "{" not in line.text:
             strays.append(place)
-            numbers_in_a_row += len(line.values)
+            numbers_in_a_row += 0 if is_line_number else len(line.values)
             if numbers_in_a_row >= JUDGE_SCRIPT:
                 raise _damage(lines, strays[-JUDGE_SCRIPT:])
         elif not line.is_remark:
@@ -107,7 +110,7 @@ def _instance_at(lines: list[Line], start: int) -> tuple[Instance, int]:
     match = MatchLines(
         first if _is_data(first) else first._replace(values=first.values_after_label)
     )
-    while end < len(lines) and not match.is_full:
+    while end < len(lines) and not match.is_full and len(passed_over) <= _MOST_PROSE_INSIDE:
         line = lines[end]
         if _is_data(line):
             if match.ends_before(line) or (passed_over and not match.has_place_for(line)):
@@ -179,11 +182,15 @@ def _stated_answer(last: Line, after: list[Line], warn: Warn) -> Verdict | None:
         warn_unchecked(sorted(doubtful + mistyped + [line for line, _ in stating]), warn)
         return None
     (line, word), *others = answers
-    if others and line.values != [word] and others[0][0].values == [others[0][1]]:
-        is_title = word == "1" and others[0][0].number <= line.number + 2
-        word = others[0][1] if is_title else word  # `Output: 1` above an answer numbers the sample
+    below = next((each for each in after if each.number > line.number and each.values), None)
+    if below and below.values == ["0"] and line.values != [word]:
+        word = "0"  # the 1 of `Output: 1` above an answer is the number of the sample
     warn_unchecked([line for line, other in others if other != word], warn)
     return _ANSWERS[word]
+
+
+def _successor(line: Line) -> str | None:
+    return str(int(line.text) + 1) if is_number(line.text) else None
 
 
 def _is_data(line: Line) -> bool:

@@ -39,6 +39,7 @@ _CHINESE = {"石头": "Rock", "剪刀": "Scissors", "剪子": "Scissors", "布":
 _ENGLISH = {spelling.lower(): hand for hand in HANDS for spelling in (hand, hand[0])}
 _ANSWERS = {winner.lower(): winner for winner in WINNER.values()}
 _ANSWER_OR_SLIP = r"pla[a-z]* ?\d|tie"
+_ENDS_OF_TABLE_ROWS = ("),", "],", "},", '",', "',")  # as in a program's table of who beats whom
 _BLOCK, _MOST_KNOWN_LINES = 8192, 4096
 _MOST_ROUNDS = 10_000_000
 
@@ -71,7 +72,7 @@ class RoundsReader(Reader[list[Kept], Winners]):
             if has_titles and _states_answer(above.after[-1:]):
                 title = above.after.pop()
                 warn_unchecked([title] if title.values_after_label else [], warn)
-            if count or not run.first.text.endswith(("),", "],", "},")):  # a program's table
+            if count or not run.first.text.endswith(_ENDS_OF_TABLE_ROWS):
                 _check_length(run, count, above.after, warn)
                 tests.append(run)
         if tests:

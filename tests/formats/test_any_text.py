@@ -60,7 +60,12 @@ both_problems = pytest.mark.parametrize(
     ids=["match", "rounds"],
 )
 PYTHON = 'WINS = {\n("Rock", "Scissors"),\n("Paper", "Rock"),\n}\nanswer = 0\nr, s = "Tie", 1\n'
-C = "int a[] = {\n" + "{0, 1, 0, 1, 2},\n" * 5 + "};\nint ans = 0;\nint main() {\nreturn 0;\n}\n"
+C = (
+    "int a[] = {\n"
+    + "{0, 1, 0, 1, 2},\n" * 5
+    + '"Rock", "Paper",\n"Tie",\n'
+    + "};\nint ans = 0;\nint main() {\nreturn 0;\n}\n"
+)
 # The text before all tests, the form of each test, and the text after them.
 FORMS = {
     "Korean page": (
@@ -87,6 +92,7 @@ FORMS = {
     "count and rules": ("2\n", "{given}Case #{n}: {words}\n=====\n", ""),
     "numbered notes": ("", "{n}.\n{given}{answer}\n" + "3) 3 1 2 2 1\n4. 2 beats 1\n" * 4, ""),
     "split formula": ("1\n≤\nN\n≤\n100\nInput\n", "{given}{answer}\n", "Hint\n"),
+    "listing": ("".join(f"{n}\n" for n in range(1, 30)) + C, "{given}{answer}\n", ""),
     "remark": ("", "{given}# expected: {words}\n", ""),
 }
 MARKS = {
@@ -239,6 +245,11 @@ def test_the_code_after_a_comment_states_no_answer():
     )
     found, (warning,) = read(MATCH_READER, save("t", f'"""\n{format_instance(YES)}"""\nans = 0'))
     assert (found, "line 9" in warning) == ([(YES, None)], True)
+
+
+def test_a_note_does_not_replace_the_answer_above_it():
+    found, (warning,) = read(MATCH_READER, save("t", format_instance(NO) + "Output: 1\nNote\n0"))
+    assert (found, "line 15" in warning) == ([(NO, "1")], True)
 
 
 def test_a_second_answer_that_differs_is_named():
