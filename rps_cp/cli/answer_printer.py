@@ -4,7 +4,7 @@ from typing import Any, TextIO
 
 from rps_cp.answering.steps import Answer
 from rps_cp.cli.remarks import DISAGREEMENT, FAILURE, LIMIT, OK, print_error, status_erased
-from rps_cp.formats.inputs import NamedInstance
+from rps_cp.formats.match import MatchTest
 from rps_cp.game.instance import Play
 from rps_cp.game.judge import has_judge_size
 from rps_cp.messages import printable, spaced
@@ -21,7 +21,7 @@ class AnswerPrinter:
     def __init__(
         self,
         stream: TextIO,
-        named: NamedInstance,
+        named: MatchTest,
         show_name: bool,
         as_json: bool,
         lists_plays: bool,

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
-from rps_cp.formats.inputs import read_inputs
-from rps_cp.formats.match import format_instance
-from rps_cp.formats.rounds import Rounds, Winners, format_rounds
-from rps_cp.formats.rounds_inputs import misstatement, read_judge_rounds
+from rps_cp.formats.match import MATCH_READER, format_instance
+from rps_cp.formats.rounds import Rounds, Winners, format_rounds, misstatement, read_judge_rounds
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
 from rps_cp.game.judge import JUDGE_ROUNDS, JUDGE_ROUNDS_MEGABYTES, JUDGE_ROUNDS_SECONDS
 from rps_cp.game.rounds import HANDS, WINNER
@@ -126,7 +124,7 @@ MATCH = Problem(
     words=("0", "1"),
     limits=CommandLimits(seconds=2, megabytes=512),
     judge="Baekjoon 16986",
-    read=read_inputs,
+    read=MATCH_READER.read_path,
     misstatement=_match_misstatement,
     text=format_instance,
     size=_match_size,

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import InputError, Verdict, format_instance, generate, read_instance
-from rps_cp.formats.inputs import read_inputs
+from rps_cp.formats.match import MATCH_READER
 
 from support import HARDEST, MUST_LOSE, cli, save
 
@@ -16,14 +16,18 @@ UNANSWERED = ("fenced.md", "in-a-comment.txt", "several.txt")
 
 
 def stated(text):
-    return [(case.instance, case.answer) for case in read_inputs(save("sheet.txt", text))]
+    return [
+        (case.instance, case.answer) for case in MATCH_READER.read_path(save("sheet.txt", text))
+    ]
 
 
 @pytest.mark.parametrize("name", sorted(each.name for each in SHEETS.glob("*.*")))
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
 def test_each_form_gives_both_cases(name, encoding):
     text = (SHEETS / name).read_text("utf-8").replace("\n", "\r\n")
-    names, instances, answers = zip(*read_inputs(save(name, text.encode(encoding))), strict=True)
+    names, instances, answers = zip(
+        *MATCH_READER.read_path(save(name, text.encode(encoding))), strict=True
+    )
     assert (names, list(instances)) == ((f"{name} case 1", f"{name} case 2"), BOTH)
     assert answers == ((None, None) if name in UNANSWERED else (Verdict.YES, Verdict.NO))
 
@@ -65,7 +69,7 @@ def wrapped(*widths):
 @pytest.mark.parametrize("widths", [(19, 1, 19, 1), (13, 13, 13, 1), (1,) * 40, (7, 1, 30, 2)])
 def test_scripts_may_wrap_even_before_their_last_hand(title, widths):
     path = save("one.in", title + wrapped(*widths))
-    assert read_inputs(path) == [(path, read_instance(path), None)]
+    assert MATCH_READER.read_path(path) == [(path, read_instance(path), None)]
     assert read_instance(path).minho[:-1] == BOTH[0].minho[:-1]
 
 
@@ -82,7 +86,7 @@ def test_a_title_or_the_next_match_never_completes_a_script(widths, following):
 
 
 def assert_refused_as_without(text, following):
-    for read in (read_inputs, read_instance):
+    for read in (MATCH_READER.read_path, read_instance):
         with pytest.raises(InputError, match="hands") as alone:
             read(save("x.in", text))
         with pytest.raises(InputError) as followed:
@@ -116,7 +120,7 @@ def test_a_folder_gives_its_inputs_in_order_with_their_answer_files():
     files = {"10.in": NO, "10.OUT": "0", "2.IN": YES, "2.ans": "1\n", "a/x.in": NO, "notes.txt": ""}
     for name, text in files.items():
         save(f"tests/{name}", text)
-    assert [(Path(name).name, *rest) for name, *rest in read_inputs("tests")] == [
+    assert [(Path(name).name, *rest) for name, *rest in MATCH_READER.read_path("tests")] == [
         ("2.IN", BOTH[0], Verdict.YES),
         ("10.in", BOTH[1], Verdict.NO),
         ("x.in", BOTH[1], None),
@@ -137,12 +141,12 @@ def test_a_damaged_folder_says_why(files, message):
     for name, text in files.items():
         save(f"tests/{name}", text)
     with pytest.raises(InputError, match=message):
-        read_inputs("tests")
+        MATCH_READER.read_path("tests")
 
 
 def test_a_file_given_by_name_ignores_the_compiled_program_beside_it():
     save("a.out", b"\x7fELF\0")
-    assert read_inputs(save("a.in", YES)) == [("a.in", BOTH[0], None)]
+    assert MATCH_READER.read_path(save("a.in", YES)) == [("a.in", BOTH[0], None)]
 
 
 @pytest.mark.parametrize("strict", [[], ["--strict"]])

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from rps_cp import InputError, Verdict
-from rps_cp.formats.inputs import read_inputs
+from rps_cp.formats.match import MATCH_READER
 from rps_cp.formats.rounds import read_judge_rounds
 
 from support import MUST_LOSE, cli, save
 
 ROUNDS, WINNERS = "2\nScissors Paper\nRock Rock\n", "Player1\nTie\n"
 PROBLEMS = {
-    "match": (read_inputs, Path(MUST_LOSE).read_text(), "1\n", Verdict.YES),
+    "match": (MATCH_READER.read_path, Path(MUST_LOSE).read_text(), "1\n", Verdict.YES),
     "rounds": (read_judge_rounds, ROUNDS, WINNERS, ("Player1", "Tie")),
 }
 both_problems = pytest.mark.parametrize(

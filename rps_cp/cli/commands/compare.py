@@ -8,7 +8,7 @@ from rps_cp.cli.display import print_table, warn
 from rps_cp.cli.parsing import STRATEGY_HELP, positive_number
 from rps_cp.cli.remarks import DISAGREEMENT, FAILURE, OK, print_error
 from rps_cp.events import Settings
-from rps_cp.formats.inputs import read_one_instance
+from rps_cp.formats.match import read_one_instance
 from rps_cp.lab.bench.strategies import compare
 from rps_cp.lab.results.audit import answer_faults
 from rps_cp.messages import printable

@@ -8,7 +8,7 @@ from rps_cp.cli.parsing import FORCE_HELP, positive_number
 from rps_cp.cli.remarks import FAILURE, LIMIT, OK, counting_seconds, print_error
 from rps_cp.errors import InputError, RunFailedError, TimeLimitError
 from rps_cp.files.writing import Output
-from rps_cp.formats.inputs import read_one_instance
+from rps_cp.formats.match import read_one_instance
 from rps_cp.lab.drawing import DEFAULT_SECONDS, PICTURES, draw
 
 EXAMPLES = """

@@ -16,7 +16,7 @@ from rps_cp.cli.remarks import BAD_INPUT, OK, BadInputs, counting_seconds, most_
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.files.writing import CERTIFICATE, Output, drat_proof_kind
-from rps_cp.formats.inputs import read_inputs
+from rps_cp.formats.match import MATCH_READER
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.result import Verdict
@@ -61,7 +61,7 @@ def main(args: Namespace) -> int:
         cleanup.enter_context(redirect_stdout(sys.stderr))  # what a model prints is no answer
         for path in paths:
             try:
-                inputs = read_inputs(path, args.strict, print_error, bad_inputs.report)
+                inputs = MATCH_READER.read_path(path, args.strict, print_error, bad_inputs.report)
             except InputError as error:
                 bad_inputs.report(error)
                 continue

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from rps_cp.errors import InputError
 from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.formats.input_files import InputFile, expand_folders
-from rps_cp.formats.inputs import read_file
-from rps_cp.formats.match import format_instance
+from rps_cp.formats.match import MATCH_READER, format_instance
 from rps_cp.lab.families.catalogue import find_family
 from rps_cp.lab.families.file_names import family_in_name
 from rps_cp.lab.families.sweeps import write_sweep
@@ -59,7 +58,7 @@ def write_starter_sweep(folder: str, force: bool = False) -> list[str]:
 
 def _read(file: InputFile) -> Iterator[InstanceText]:
     family, options = family_in_name(Path(file.path).stem)
-    for name, instance, answer in read_file(file):
+    for name, instance, answer in MATCH_READER.read_file(file):
         text, size = format_instance(instance), (instance.hand_count, instance.wins_needed)
         expected = None if answer is None else str(answer)
         yield InstanceText(
