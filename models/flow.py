@@ -78,8 +78,7 @@ def build(
         _enough_wins_lie_ahead(model, instance, match_graph, taken)
     hopeless = []
     if redundant:
-        # Redundant: the solver would need exponential time to derive these two counts.
-        model.add(sum(win_counts.values()) == instance.wins_needed)
+        # Redundant: K different hands win. The solver would need exponential time to derive that.
         model.add(sum(winning.used.values()) == instance.wins_needed)
         if reach:
             hopeless = short_of_hands(match_graph, taken, instance.wins_needed)
@@ -88,8 +87,7 @@ def build(
         _equal_hands_are_used_in_order(model, instance, [winning, losing])
 
     # With search=fixed, the solver beats each place in turn if it can, and then gives out hands.
-    in_match_order = sorted(chain(*wins.values()), key=lambda win: win.index)
-    order = [*in_match_order, *taken]
+    order = sorted(chain(*wins.values()), key=lambda win: win.index)
     order += [*winning.least_wanted_first(), *losing.least_wanted_first()]
     model.add_decision_strategy(order, CHOOSE_FIRST, SELECT_MAX_VALUE)
 
@@ -194,7 +192,9 @@ def _equal_hands_are_used_in_order(
 
 
 def _one_of(model: CpModel, literals: list[IntVar], name: str) -> IntVar:
-    """At most one of the literals is true; the new Boolean says whether one is."""
+    """At most one of the literals is true; return a Boolean that says whether one is."""
+    if len(literals) == 1:
+        return literals[0]
     variable = model.new_bool_var(name)
     model.add_exactly_one(~variable, *literals)
     return variable

@@ -28,7 +28,6 @@ from rps_cp.redundant.unrolled import (
     bounds_on_place,
     equal_hands_come_in_order,
     the_score_fixes_the_places,
-    the_tree_has_the_hands_that_he_shows,
     try_the_least_wanted_hands_first,
     wins_need_distinct_hands,
 )
@@ -101,7 +100,6 @@ def build(
     if redundant:
         beaten = beaten_places(model, instance, games[:-1])
         winning = wins_need_distinct_hands(model, instance, beaten)
-        the_tree_has_the_hands_that_he_shows(model, instance, winning, games[:-1])
         the_score_fixes_the_places(model, games)
         # At the judge's sizes, looking ahead would settle many instances before CP-SAT began.
         if grid == "auto":

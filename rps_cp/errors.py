@@ -38,4 +38,4 @@ class StoppedError(Error):
 
 
 class TooLargeError(Error):
-    """A model declines an instance before it builds anything."""
+    """A strategy or the checker declines an instance that would not fit in memory."""

@@ -1,14 +1,22 @@
+import gc
 import os
 import sys
+from collections import defaultdict
 from importlib.util import find_spec
+from itertools import chain
 
 import pytest
 from hypothesis import settings
+
+from rps_cp.process.connection import WorkerConnection
+
+from jobs import run_in_folder
 
 # Tests start hundreds of Pythons, and each would compile what it imports anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000)  # as in the command: models make many objects, and few cycles
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -53,3 +61,40 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"a skip is a failure in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def _idle_workers():
+    idle = defaultdict(list)
+    yield idle
+    for worker in chain(*idle.values()):
+        WorkerConnection.close(worker)
+
+
+@pytest.fixture
+def warm_workers(_idle_workers, monkeypatch):
+    """Let tests share the workers that fork, as loading a solver takes longer than most tests.
+
+    Each job runs in a fresh fork, so it sees nothing of an earlier test. Tests of the processes
+    themselves do without this.
+    """
+
+    class Shared(WorkerConnection):
+        def run(self, job, *limits):
+            return super().run((run_in_folder, (os.getcwd(), *job)), *limits)
+
+        def close(self):
+            if not self.is_idle:
+                super().close()
+            elif self not in _idle_workers[self.key]:
+                _idle_workers[self.key].append(self)
+
+    def connect(setup):
+        if not setup.forks or "PYTHONPATH" in os.environ:
+            return WorkerConnection(setup)
+        key = setup, tuple(sys.path), os.environ["PATH"]
+        worker = _idle_workers[key].pop() if _idle_workers[key] else Shared(setup)
+        worker.key = key
+        return worker
+
+    monkeypatch.setattr("rps_cp.process.pool.WorkerConnection", connect)

@@ -12,6 +12,8 @@ from rps_cp.strategies.catalogue import AUTO, built_in_names, find_strategy
 
 from support import HARDEST, ROOT, cli, model_file, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 RELEASED = {
     "": "Cause CrossCheck InputError Instance Replay Result Verdict Verification all_plays "
     "answer_rounds benchmark check_reason cross_check find_reason format_instance generate "

@@ -11,7 +11,8 @@ from rps_cp.answering.evidence import (
     last_value_within,
     seconds_left,
 )
-from rps_cp.events import Settings
+from rps_cp.errors import TooLargeError
+from rps_cp.events import Settings, Stopped
 from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import JUDGE_HANDS
 from rps_cp.game.referee import replay
@@ -72,12 +73,12 @@ def check_result(
 
     # A certificate is the better evidence, but of the user's limit it may only take half.
     started, share = monotonic(), seconds if time_limit is None else seconds / 2
-    check, stopped = last_value_within(share, pool, _check_by_certificate, instance, result)
+    check, stopped = _certify_within(share, instance, result, pool)
     if check:
         return check
     assert stopped
     why = f"making and checking a certificate: {stopped.detail}"
-    if stopped.cause is not Cause.TIME:
+    if stopped.cause not in (Cause.TIME, Cause.TOO_LARGE):
         return _unchecked(result, why)
     if time_limit is None:
         seconds *= SECOND_SOLVER_FACTOR
@@ -148,6 +149,18 @@ def _check_by_dfs(
         counts = f"{result.strategy} lists {len(plays)} plays and dfs {len(true_plays)}"
         return CrossCheck(result, "disagreed", f"{counts}: {difference}")
     return check
+
+
+def _certify_within(
+    seconds: float, instance: Instance, result: Result, pool: "WorkerPool | None"
+) -> tuple[CrossCheck | None, Stopped | None]:
+    from rps_cp.proofs.certificate_format import refuse_too_many_states
+
+    try:
+        refuse_too_many_states(instance, instance.hand_count)
+    except TooLargeError as error:
+        return None, Stopped(Cause.TOO_LARGE, str(error))
+    return last_value_within(seconds, pool, _check_by_certificate, instance, result)
 
 
 def _check_by_certificate(instance: Instance, result: Result) -> Iterator[CrossCheck]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rps_cp.answering.evidence import certify, last_value_within, seconds_left
-from rps_cp.errors import RunFailedError
+from rps_cp.errors import RunFailedError, TooLargeError
 from rps_cp.events import Stopped
 from rps_cp.explain.case_analysis import WinnableError
 from rps_cp.explain.choose import choose_reason
@@ -22,7 +22,7 @@ from rps_cp.proofs.certificate_format import Certificate, parse_certificate
 from rps_cp.proofs.certificates import ProofError
 from rps_cp.proofs.reason_format import Argument, Case, NearestMiss, Reason
 from rps_cp.proofs.reasons import reason_faults
-from rps_cp.result import Result, Verdict
+from rps_cp.result import Cause, Result, Verdict
 
 
 class Explanation(NamedTuple):
@@ -52,7 +52,7 @@ def explain_result(
             return Explanation("A program gives no play to show; -s matching finds one.", {})
         played = replay(instance, result.hands)
         games = [game._asdict() for game in played.games]
-        return Explanation(format_replay(instance, played), {"games": games})
+        return Explanation(format_replay(played), {"games": games})
     seconds = None if has_judge_size(instance) else seconds_left(instance, result, time_limit)
     explanation = explain_no(instance, result, seconds, pool)
     if play := spaced(explanation.winning_play or ()):
@@ -71,8 +71,12 @@ def explain_no(
     if isinstance(found, Explanation):
         return found
     assert stopped
-    reason = Reason((Case("", Argument.OPEN),), found)
-    text = format_partial(instance, found, stopped.detail)
+    return _without_reason(instance, found, stopped)
+
+
+def _without_reason(instance: Instance, miss: NearestMiss | None, stopped: Stopped) -> Explanation:
+    reason = Reason((Case("", Argument.OPEN),), miss)
+    text = format_partial(instance, miss, stopped.detail)
     return Explanation(text, {"reason": reason.as_dict()}, stopped=stopped)
 
 
@@ -90,6 +94,8 @@ def _miss_and_then_reason(
         yield Explanation(format_reason(instance, reason, examples), {"reason": reason.as_dict()})
     except WinnableError as winnable:
         yield Explanation("", {}, winning_play=winnable.play)
+    except TooLargeError as error:
+        yield _without_reason(instance, miss, Stopped(Cause.TOO_LARGE, str(error)))
     except ProofError as error:
         yield Explanation("", {}, f"the checker rejects the reason for this 0: {error}")
 
@@ -98,6 +104,8 @@ def _certificate(instance: Instance, result: Result | None) -> Certificate:
     certified = certify(instance, result)
     if certified.hands:
         raise WinnableError(certified.hands)
+    if certified.cause is Cause.TOO_LARGE:
+        raise TooLargeError(certified.detail)
     if not certified.proof:
         raise RunFailedError(certified.why_unknown)
     return parse_certificate(json.loads(certified.proof))

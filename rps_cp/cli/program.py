@@ -13,7 +13,7 @@ from importlib import import_module
 from rps_cp import __version__
 from rps_cp.cli.parsing import expand_wildcards, rejoin_quoted
 from rps_cp.cli.remarks import BAD_INPUT, CLOSED_PIPE, LIMIT, print_error
-from rps_cp.errors import InputError
+from rps_cp.errors import InputError, TooLargeError
 from rps_cp.messages import suggestion
 from rps_cp.process.failures import is_out_of_memory
 from rps_cp.process.stderr import make_stderr_harmless
@@ -117,6 +117,8 @@ def main(argv: list[str]) -> int:
         return int(command.main(parser.parse_intermixed_args(argv[1:])))
     except InputError as error:
         return print_error(error, BAD_INPUT)
+    except TooLargeError as error:
+        return print_error(f"too large: {error}", LIMIT)
     except Exception as error:
         if not is_out_of_memory(error):
             raise

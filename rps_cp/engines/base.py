@@ -132,7 +132,8 @@ def refuse_above(most: int, estimate: int, of: str) -> None:
         TooLargeError: The estimate is above `most`. The verdict is then unknown, "too large".
     """
     if estimate > most:
-        raise TooLargeError(f"it would need about {estimate:,} {of}, and stops at {most:,}")
+        need = f"it would need about {estimate:,} {of}, and stops at {most:,}"
+        raise TooLargeError(f"{need}; -s matching takes more")
 
 
 def new_plays(plays: PlayReader, value: Callable[[Any], Any], seen: set[Play]) -> Iterator[Found]:

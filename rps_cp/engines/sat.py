@@ -11,6 +11,7 @@ from rps_cp.engines.base import Engine, Options, PlayReader, new_plays, package_
 from rps_cp.engines.formula import Clause, Formula, dimacs
 from rps_cp.engines.interrupts import python_handles_ctrl_c
 from rps_cp.engines.sat_solvers import (
+    KISSAT,
     PROVING,
     SOLVERS,
     LibrarySolver,
@@ -54,7 +55,12 @@ class Cnf(Engine):
     endings = (".cnf", ".dimacs")
     writes_proofs = True
     options: ClassVar[Mapping[str, Option]] = {
-        "solver": Option(PROVING, SOLVERS, help="Which of PySAT's solvers searches."),
+        "solver": Option(
+            "auto",
+            ("auto", *SOLVERS),
+            help="Which of PySAT's solvers searches. auto is Kissat, which is the fastest, but "
+            "CaDiCaL for --all, --proof and --log.",
+        ),
         "program": Option("", help="A SAT solver's command line, which then runs instead."),
     }
 
@@ -63,7 +69,7 @@ class Cnf(Engine):
 
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         clauses, program = list(self.formula.clauses), command_of(options)
-        name = str(options["solver"])
+        name = _solver_name(options, settings)
         if settings.seed:
             Random(settings.seed).shuffle(clauses)
         if settings.proof and (program or name != PROVING):
@@ -116,7 +122,14 @@ class Cnf(Engine):
             from rps_cp.engines.external import program_version
 
             return program_version(program)
-        return f"{options['solver']} of {package_version('python-sat')}"
+        return f"{_solver_name(options, Settings())} of {package_version('python-sat')}"
+
+
+def _solver_name(options: Options, settings: Settings) -> str:
+    """Kissat cannot go on after a solution, and in PySAT it gives no proof and no counters."""
+    if options["solver"] != "auto":
+        return str(options["solver"])
+    return PROVING if settings.all_plays or settings.proof or settings.log else KISSAT
 
 
 def _solutions(

@@ -28,9 +28,9 @@ SOLVERS = (
     *("maplesat", "mergesat3", "minicard", "minisat22", "minisatep"),
 )
 _SEEDED = ("cadical153", PROVING, "cadical300")
-_KISSAT = "kissat404"  # it solves only once, and shows no counters
+KISSAT = "kissat404"  # it solves only once, and shows no counters
 _LINGELING = "lingeling"  # it takes no limit on conflicts
-_UNPAUSABLE = (_KISSAT, _LINGELING)
+_UNPAUSABLE = (KISSAT, _LINGELING)
 _FIRST_SLICE, _LEAST_SLICE = 100, 10_000  # conflicts
 _COUNTER = re.compile(r"^c +(conflicts|decisions|propagations|restarts) *: +(\d+)(?! [KM])\b", re.M)
 
@@ -67,7 +67,7 @@ class LibrarySolver:
             started = self._deadline.seconds_used()
             with without_pysat_signal_handler():
                 answer = self._answer(budget)
-            if self._name != _KISSAT:
+            if self._name != KISSAT:
                 yield Counters(counters := self._solver.accum_stats())
                 pace = budget / (self._deadline.seconds_used() - started + 1e-6)
                 in_time = max(_FIRST_SLICE, 0.8 * pace * self._deadline.seconds_left())
@@ -80,7 +80,7 @@ class LibrarySolver:
                 raise TimeoutError
 
     def add(self, clause: Clause) -> None:
-        if self._name == _KISSAT:
+        if self._name == KISSAT:
             self.close()
             self._clauses.append(clause)
             self._solver = self._loaded()
@@ -118,7 +118,7 @@ class LibrarySolver:
     def _answer(self, conflicts: int) -> Any:
         if self._only_briefly and (conflicts > _LEAST_SLICE or self._name == _LINGELING):
             raise LongSearchError
-        if self._only_briefly and self._name == _KISSAT:
+        if self._only_briefly and self._name == KISSAT:
             self._solver.conf_budget(_LEAST_SLICE)
             if (answer := self._solver.solve_limited()) is None:
                 raise LongSearchError

@@ -1,6 +1,8 @@
 """Find the nearest miss of a NO: a match in which Jiwoo gets as many wins as he can."""
 
-from rps_cp.game.instance import Instance
+import sys
+
+from rps_cp.game.instance import DEEPEST_RECURSION, Instance
 from rps_cp.lattice.assignment import Assignment
 from rps_cp.lattice.hands import beaters, hand_set, union
 from rps_cp.lattice.scores import Score, after_loss, rival_hand
@@ -35,5 +37,6 @@ def nearest_miss(instance: Instance) -> NearestMiss:
             play_on(after_loss(instance, score), wins)
             assignment.pop()
 
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_RECURSION))
     play_on((0, 0, 0), 0)
     return best._replace(is_best=nodes <= _MOST_NODES)

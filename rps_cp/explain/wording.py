@@ -48,7 +48,7 @@ def _nearest_miss_lines(instance: Instance, miss: NearestMiss | None) -> Iterato
         most_games = None if instance.hand_count <= JUDGE_HANDS else _LAST_GAMES
         caveat = "" if miss.is_best else " found (there may be a nearer one)"
         yield f"\nNearest miss{caveat}: {miss.wins} of {plural(instance.wins_needed, 'win')}."
-        yield format_replay(instance, replay(instance, miss.hands), most_games)
+        yield format_replay(replay(instance, miss.hands), most_games)
 
 
 def _case_lines(instance: Instance, cases: Sequence[Case]) -> Iterator[str]:

@@ -44,7 +44,7 @@ _BLOCK, _MOST_KNOWN_LINES = 8192, 4096
 _MOST_ROUNDS = 10_000_000
 
 
-class _Run(NamedTuple, Generic[Kept]):
+class _RoundsInARow(NamedTuple, Generic[Kept]):
     """Rounds in a row, with the first of their lines and the other lines that follow them."""
 
     first: Line
@@ -101,9 +101,9 @@ class RoundsReader(Reader[list[Kept], Winners]):
 
         return read_strict_rounds_text(path)
 
-    def _runs(self, text: io.TextIOBase) -> list[_Run[Kept]]:
+    def _runs(self, text: io.TextIOBase) -> list[_RoundsInARow[Kept]]:
         """Divide a text into runs. The first has no rounds, and holds the lines before any."""
-        runs = [_Run[Kept](Line(0, "", []), [], [])]
+        runs = [_RoundsInARow[Kept](Line(0, "", []), [], [])]
         known: dict[str, Kept] = {}  # lines that were rounds, so that most cost only a lookup
         lines_read = other_lines = 0
         while block := text.read(_BLOCK):
@@ -128,7 +128,7 @@ class RoundsReader(Reader[list[Kept], Winners]):
                 raise InputError(f"there are more than {MOST_LINES:,} lines that are no rounds")
         return runs
 
-    def _add(self, line: Line, runs: list[_Run[Kept]]) -> bool:
+    def _add(self, line: Line, runs: list[_RoundsInARow[Kept]]) -> bool:
         """Add a line to the last run or begin one with it. Return whether it is a round."""
         first, rounds, after = runs[-1]
         if not is_round(line.values):
@@ -140,7 +140,7 @@ class RoundsReader(Reader[list[Kept], Winners]):
             rounds.append(kept)
             after.clear()
         else:
-            runs.append(_Run(line, [kept], []))
+            runs.append(_RoundsInARow(line, [kept], []))
         return True
 
 
@@ -222,7 +222,9 @@ def _take_count(above: list[Line]) -> Line | None:
     return None
 
 
-def _check_length(run: _Run[Kept], count: Line | None, above: list[Line], warn: Warn) -> None:
+def _check_length(
+    run: _RoundsInARow[Kept], count: Line | None, above: list[Line], warn: Warn
+) -> None:
     """Refuse rounds that are not as many as their count, or that have a damaged one beside them."""
     if count and int(count.values[0]) == len(run.rounds):
         return
@@ -247,7 +249,7 @@ def _refuse_remains(lines: list[Line]) -> None:
                 raise _wrong_count(line, 0)
 
 
-def _stated_winners(run: _Run[Kept], warn: Warn) -> Winners | None:
+def _stated_winners(run: _RoundsInARow[Kept], warn: Warn) -> Winners | None:
     """Return the first answer after some rounds. Warn of a line that may state another."""
     stating, doubtful = stated_answers(run.first, run.after, _ANSWER_OR_SLIP)
     if not stating:

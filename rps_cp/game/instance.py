@@ -21,7 +21,8 @@ PLAYERS = JIWOO, KYUNGHEE, MINHO = 0, 1, 2
 NAMES = ("Jiwoo", "Kyunghee", "Minho")
 LOSS, DRAW, WIN = 0, 1, 2  # the entries of the matrix
 
-MAX_HANDS, MAX_WINS = 1000, 200
+MAX_HANDS, MAX_WINS = 1000, 500
+DEEPEST_RECURSION = 1000 + 3 * MAX_WINS  # Python's usual limit, and a call for each game of a match
 JUDGE_SCRIPT = 20  # the length of the judge's scripts, which is enough up to K = 10
 
 
@@ -47,7 +48,7 @@ class Instance(_InstanceFields):
     Args:
         matrix: N rows of N numbers. An entry is 2 if the row's hand beats the column's, 1 if they
             draw, and 0 if it loses. N is from 1 to 1,000.
-        wins_needed: K, the number of wins that takes the match, from 1 to 200.
+        wins_needed: K, the number of wins that takes the match, from 1 to 500.
         kyunghee: Kyunghee's script, the hands that she shows in her games. Up to K = 10 it has
             20 hands, and above that at least 2K - 1.
         minho: Minho's script, which is as long as hers.

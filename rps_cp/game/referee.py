@@ -97,7 +97,7 @@ def replay(instance: Instance, hands: Iterable[int]) -> Replay:
         if earlier == JIWOO:
             turn = state.played[JIWOO]
             if fault := _turn_fault(instance, play, turn, game=len(games) + 1):
-                return Replay.of(instance, games, fault)
+                return Replay(tuple(games), fault, instance)
             shown = play[turn], state.next_hand(instance, later)
         else:
             shown = state.next_hand(instance, earlier), state.next_hand(instance, later)
@@ -110,7 +110,7 @@ def replay(instance: Instance, hands: Iterable[int]) -> Replay:
         faults.append(f"{NAMES[champion]} takes the match")
     if left_over := spaced(play[state.played[JIWOO] :]):
         faults.append(f"the play runs on after game {len(games)} ends the match: {left_over}")
-    return Replay.of(instance, games, ", and ".join(faults) or None)
+    return Replay(tuple(games), ", and ".join(faults) or None, instance)
 
 
 def _turn_fault(instance: Instance, play: Play, turn: int, game: int) -> str | None:

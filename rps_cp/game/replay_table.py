@@ -1,7 +1,6 @@
 """A replay, game by game, and its table of text."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from rps_cp.game.instance import NAMES, Instance
 
@@ -24,27 +23,18 @@ class Game(NamedTuple):
     score: tuple[int, ...]
 
 
-class _ReplayFields(NamedTuple):
-    games: tuple[Game, ...]
-    fault: str | None
-
-
-class Replay(_ReplayFields):
+class Replay(NamedTuple):
     """What `replay` returns. It shows as the table that `rps-cp replay` prints.
 
     Attributes:
         games: The games that were played, each with `players`, `hands`, `winner` and `score`.
         fault: Why the hands are not a winning play, or None if they are one.
+        instance: The match.
     """
 
-    _instance: Instance | None = None  # the table needs it; as a field, it would break unpacking
-
-    @classmethod
-    def of(cls, instance: Instance, games: Iterable[Game], fault: str | None) -> Self:
-        """Return the replay of these games of `instance`."""
-        replay = cls(tuple(games), fault)
-        replay._instance = instance
-        return replay
+    games: tuple[Game, ...]
+    fault: str | None
+    instance: Instance
 
     @property
     def won(self) -> bool:
@@ -52,17 +42,17 @@ class Replay(_ReplayFields):
         return self.fault is None
 
     def __repr__(self) -> str:
-        return format_replay(self._instance, self) if self._instance else super().__repr__()
+        return format_replay(self)
 
 
-def format_replay(instance: Instance, replay: Replay, most_games: int | None = None) -> str:
+def format_replay(replay: Replay, most_games: int | None = None) -> str:
     """Return a line for each game, or for the last `most_games`, and a line on how it ends."""
     ending = "Jiwoo takes the match." if replay.won else f"Not a winning play: {replay.fault}."
     if not replay.games:
         return ending
     skipped = max(0, len(replay.games) - most_games) if most_games else 0
     shown = enumerate(replay.games[skipped:], skipped + 1)
-    rows = [_HEADINGS, *(_row(instance, number, game) for number, game in shown)]
+    rows = [_HEADINGS, *(_row(replay.instance, number, game) for number, game in shown)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     if skipped:

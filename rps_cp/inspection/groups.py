@@ -18,7 +18,7 @@ from rps_cp.inspection.option import require_groups
 from rps_cp.inspection.origins import Added, Recorder
 from rps_cp.inspection.relaxations import leaving_out
 from rps_cp.messages import suggestion
-from rps_cp.options.signatures import _underlying
+from rps_cp.options.signatures import plain_function
 
 if TYPE_CHECKING:
     from rps_cp.engines.cpsat import CpSat
@@ -45,13 +45,13 @@ class Groups:
     """
 
     def __init__(self, build: Callable[..., object]) -> None:
-        function = _underlying(build)
+        function = plain_function(build)
         self.build: CodeType = function.__code__
         self.scope: dict[str, Any] = function.__globals__
         named = list(_functions_named_in(function))
         # Hashing a code object is slow, so these go by their identity.
         self._decorators = {id(wrapper.__code__) for each in named for wrapper in _wrappers(each)}
-        codes = [_underlying(each).__code__ for each in named] + list(_nested(self.build))
+        codes = [plain_function(each).__code__ for each in named] + list(_nested(self.build))
         self.functions = {_name(code): code for code in codes if not _is_anonymous(code)}
         self.global_names = [
             name
@@ -161,7 +161,9 @@ def _functions_named_in(build: FunctionType) -> Iterator[Any]:
         elif isinstance(value, list | tuple | dict):
             members += value.values() if isinstance(value, dict) else value
         for member in filter(callable, members):
-            if isfunction(function := _underlying(member)) and not _is_library(function.__module__):
+            if isfunction(function := plain_function(member)) and not _is_library(
+                function.__module__
+            ):
                 yield member
 
 

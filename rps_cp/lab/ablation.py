@@ -86,7 +86,8 @@ def _effect(without: Sequence[Result], whole: Sequence[Result]) -> Row:
     effect: Row = {"solved": sum(not result.cause for result in without)}
     if pairs := list(filter(None, map(_efforts, without, whole))):
         effect["effort_ratio"] = geometric_ratio(pairs)
-        effect["ratio_low"], effect["ratio_high"] = ratio_interval(pairs) or (None, None)
+        unsolved = 2 * max(each.stats.get("conflicts", 0) + 1 for each in (*without, *whole))
+        effect["ratio_low"], effect["ratio_high"] = ratio_interval(pairs, unsolved) or (None, None)
     return effect
 
 

@@ -22,7 +22,12 @@ from rps_cp.lab.bench.machine import LocalMachine
 from rps_cp.lab.results.records import InstanceInfo, text_hash
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy, first_line
-from rps_cp.strategies.catalogue import DEFAULT, StrategyArgument, strategy_from_argument
+from rps_cp.strategies.catalogue import (
+    DEFAULT,
+    StrategyArgument,
+    strategy_from_argument,
+    with_options,
+)
 from rps_cp.strategies.model import Model
 from rps_cp.strategies.run import describe_in_worker
 from rps_cp.strategies.user_code import describe_error
@@ -31,6 +36,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SECONDS_FOR_A_RUN = 5.0
+_COUNTING_SAT_SOLVER = "cadical195"  # the default one does not report its conflicts
 _SECONDS_OF_TIMING = 0.4  # for all instances together
 
 
@@ -104,7 +110,10 @@ def profile_model(
         raise StrategyError(f"only a CpSat or a Cnf model has groups, and {model.label} is neither")
     with closing(LocalMachine(options.jobs)) as machine:
         machine.provenances(model)  # this refuses a mistake in the label
-        if with_ablation and WITHOUT in describe_in_worker(model, machine.pool).own_options:
+        description = describe_in_worker(model, machine.pool)
+        if description.options.get("solver") == "auto" and "solver" not in description.own_options:
+            model = with_options(model, {"solver": _COUNTING_SAT_SOLVER})
+        if with_ablation and WITHOUT in description.own_options:
             raise StrategyError(f"an ablation needs the option {WITHOUT}; rename that of build")
         try:
             imports = [*model.preloads(), __name__]

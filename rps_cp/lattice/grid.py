@@ -10,7 +10,7 @@ The nodes are numbered from START, which is 0. GOAL is the node after Jiwoo's K-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.hands import HandSet, beaters, hand_set
@@ -87,6 +87,10 @@ class Grid:
         self.against: list[int] = []  # the hand that he meets
         self.on_win: list[int] = []  # the next node, unless that win is his K-th
         self.on_loss: list[int] = []
+        # For each depth, the number of losses with which he has K - 1 wins there, if there is one.
+        self._one_win_short: dict[int, LossCounts] = defaultdict(int)
+        for losses in range(self.wins_needed):
+            self._one_win_short[self.wins_needed - 1 + 3 * losses] = 1 << losses
         most_turns = instance.most_turns if count_hands else instance.most_places
         self._keep_winnable(self.reachable(instance, most_turns - self.wins_needed))
 
@@ -100,11 +104,13 @@ class Grid:
 
     def leaving(self, node: int) -> Iterator[GridEdge]:
         """Yield the edges out of a node: the K-th win, any other win, and the loss."""
-        for target in (GOAL if self.can_end(node) else DEAD, self.on_win[node]):
-            if target != DEAD:
-                yield GridEdge(node, target, True, self.demand(node, True))
-        if (target := self.on_loss[node]) != DEAD:
-            yield GridEdge(node, target, False, self.demand(node, False))
+        winning = self.beaters[self.against[node]]
+        if self.can_end(node):
+            yield GridEdge(node, GOAL, True, winning)
+        if self.on_win[node] != DEAD:
+            yield GridEdge(node, self.on_win[node], True, winning)
+        if self.on_loss[node] != DEAD:
+            yield GridEdge(node, self.on_loss[node], False, self.every_hand ^ winning)
 
     def incidence(self, labels: Iterable[T]) -> dict[int, tuple[list[T], list[T]]]:
         """Sort labels of the edges, such as a model's variables, by the nodes that they touch.
@@ -137,7 +143,7 @@ class Grid:
 
     def can_end(self, node: int) -> bool:
         """Return whether Jiwoo's game at this node can be his K-th win."""
-        is_one_short = self.losses[node] & self._losses_one_win_short(self.positions[node])
+        is_one_short = self.losses[node] & self._one_win_short[self.positions[node].depth]
         return bool(is_one_short and self.beaters[self.against[node]])
 
     def demand(self, node: int, won: bool) -> HandSet:
@@ -165,11 +171,6 @@ class Grid:
             lost = DEAD
         return (won, losses), (lost, losses + 1)
 
-    def _losses_one_win_short(self, position: Position) -> LossCounts:
-        """Return the number of losses with which he has K - 1 wins here, if there is one."""
-        losses, remainder = divmod(position.depth - (self.wins_needed - 1), 3)
-        return 1 << losses if losses >= 0 and not remainder else 0
-
     def reachable(self, instance: Instance, most_losses: int) -> list[Reached]:
         """The forward pass: list the positions that a match can reach, in order of depth."""
         reached = []
@@ -182,12 +183,12 @@ class Grid:
                 against = position.place.hand(instance)
                 after_win, after_loss = position.after_win(), position.after_loss(instance)
                 reached.append(Reached(position, losses, against, after_win, after_loss))
-                going_on = losses & ~self._losses_one_win_short(position)
+                going_on = losses & ~self._one_win_short[depth]
                 if going_on and self.beaters[against]:
                     by_depth[depth + 1][after_win] |= going_on
                 if after_loss:
                     # At one position, each further loss of his is one more win for each rival.
-                    rivals_best = max(after_loss.score(losses=0)[1:])
+                    rivals_best = abs(after_loss.lead)
                     most = min(most_losses, self.wins_needed - 1 - rivals_best)
                     up_to_most = (1 << max(0, most + 1)) - 1
                     if one_more := (losses << 1) & up_to_most:
@@ -200,7 +201,7 @@ class Grid:
         kept = []
         for position, losses, against, after_win, after_loss in reversed(reached):
             if_he_wins = losses if self.beaters[against] else 0
-            by_last_win = if_he_wins & self._losses_one_win_short(position)
+            by_last_win = if_he_wins & self._one_win_short[position.depth]
             by_win = if_he_wins & winnable.get(after_win, 0)
             by_loss = losses & (winnable.get(after_loss, 0) >> 1)
             if counts := by_last_win | by_win | by_loss:
@@ -218,13 +219,13 @@ class Grid:
 
 
 def incidence(
-    node_count: int, edges: Sequence[tuple[int, int, *tuple[object, ...]]], labels: Iterable[T]
+    node_count: int, edges: Sequence[Any], labels: Iterable[T]
 ) -> dict[int, tuple[list[T], list[T]]]:
     """Return, for each node of a graph, the labels of the edges that enter it and that leave it."""
     touching: dict[int, tuple[list[T], list[T]]] = {
         node: ([], []) for node in (START, *range(1, node_count), GOAL)
     }
-    for (source, target, *_), label in zip(edges, labels, strict=True):
-        touching[target][0].append(label)
-        touching[source][1].append(label)
+    for edge, label in zip(edges, labels, strict=True):
+        touching[edge.target][0].append(label)
+        touching[edge.source][1].append(label)
     return touching

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from rps_cp.game.instance import Instance
-from rps_cp.lattice.hands import HandSet, beaters, members, reachable_hands
+from rps_cp.lattice.hands import HandSet, beaters, members, reachable_hands, union
 from rps_cp.lattice.positions import Place
 
 __all__ = ["Fates", "Graph", "Place", "fates", "losses_need_hands"]
@@ -76,12 +76,13 @@ def losses_need_hands(instance: Instance) -> bool:
         False if distinct hands for the wins of a path are enough to make it a play.
     """
     spare_hands = instance.hand_count - instance.wins_needed
-    most_losses = instance.most_turns - instance.wins_needed
     winning = beaters(instance)
+    beating_nothing = instance.hand_count - union(winning.values()).bit_count()
+    if beating_nothing >= instance.most_losses:
+        return False
     places_beaten = Counter(
         hand for shown in reachable_hands(instance) for hand in members(winning[shown])
     )
-    beating_nothing = instance.hand_count - len(places_beaten)
-    most_places_beaten = min(most_losses, max(places_beaten.values(), default=0))
+    most_places_beaten = min(instance.most_losses, max(places_beaten.values(), default=0))
     most_beaters = max(hands.bit_count() for hands in winning.values())
-    return beating_nothing < most_losses and most_places_beaten + most_beaters > spare_hands
+    return most_places_beaten + most_beaters > spare_hands

@@ -1,5 +1,6 @@
 """Where a match stands in the two scripts, and how it moves from one of Jiwoo's turns on."""
 
+from functools import cache
 from typing import NamedTuple
 
 from rps_cp.game.instance import KYUNGHEE, MINHO, NAMES, Instance
@@ -25,6 +26,9 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         return f"{NAMES[self.rival]}'s place {self.played + 1}"
+
+
+_place = cache(Place)  # a grid asks for each place hundreds of times
 
 
 class Position(NamedTuple):
@@ -53,12 +57,16 @@ class Position(NamedTuple):
     @property
     def place(self) -> Place:
         """The place that Jiwoo meets."""
-        return Place(self.rival, self.kyunghee if self.rival == KYUNGHEE else self.minho)
+        return _place(self.rival, self.kyunghee if self.rival == KYUNGHEE else self.minho)
+
+    @property
+    def lead(self) -> int:
+        """Half of the wins that Kyunghee is ahead of Minho. It is negative if she is behind."""
+        return self.kyunghee - self.minho - (self.rival == MINHO)
 
     def score(self, losses: int) -> Score:
         """Return the score at this position, if Jiwoo has lost so many games."""
-        lead = self.kyunghee - self.minho - (self.rival == MINHO)
-        return self.depth - 3 * losses, losses + lead, losses - lead
+        return self.depth - 3 * losses, losses + self.lead, losses - self.lead
 
     def after_win(self) -> "Position":
         """The beaten rival moves on by one place, and the other rival comes in."""
@@ -68,7 +76,7 @@ class Position(NamedTuple):
 
     def after_loss(self, instance: Instance) -> "Position | None":
         """The rivals then play each other, and he meets the winner. None if a script runs out."""
-        hers, his, _ = self.after_win()
+        hers, his = self.kyunghee + (self.rival == KYUNGHEE), self.minho + (self.rival == MINHO)
         if max(hers, his) >= len(instance.kyunghee):
             return None
         she_wins = instance.beats(instance.kyunghee[hers], instance.minho[his])
@@ -76,8 +84,12 @@ class Position(NamedTuple):
 
     def places(self, won: bool) -> tuple[Place, ...]:
         """Return the place that he meets and, if he loses, the two places of the rivals' game."""
-        hers, his, _ = self.after_win()
-        return (self.place,) if won else (self.place, Place(KYUNGHEE, hers), Place(MINHO, his))
+        hers, his, rival = self
+        if won:
+            return (_place(rival, hers if rival == KYUNGHEE else his),)
+        if rival == KYUNGHEE:
+            return _place(KYUNGHEE, hers), _place(KYUNGHEE, hers + 1), _place(MINHO, his)
+        return _place(MINHO, his), _place(KYUNGHEE, hers), _place(MINHO, his + 1)
 
     def __str__(self) -> str:
         return f"{NAMES[self.rival]} at {self.kyunghee + 1},{self.minho + 1}"

@@ -5,13 +5,16 @@ some path through it. If they are fewer than K, no play follows that edge.
 """
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from rps_cp.lattice.grid import GOAL, START
 from rps_cp.lattice.hands import HandSet
 from rps_cp.lattice.places import Graph
 
 T = TypeVar("T")
+
+_Arc = tuple[int, int, int, HandSet]
+"""The index of an edge, its source, its target, and the hands that can win on it."""
 
 
 def short_of_hands(graph: Graph, labels: Iterable[T], wins_needed: int) -> list[T]:
@@ -25,33 +28,32 @@ def short_of_hands(graph: Graph, labels: Iterable[T], wins_needed: int) -> list[
     Raises:
         ValueError: There are more or fewer labels than edges.
     """
-    edges = list(graph.edges)
+    arcs = [
+        (index, edge.source, edge.target, edge.demand if edge.won else 0)
+        for index, edge in enumerate(graph.edges)
+    ]
+    labelled = dict(zip(range(len(arcs)), labels, strict=True))
     # Dropping an edge can put hands out of the reach of others, so repeat until none is dropped.
-    while len(kept := _with_enough_hands(edges, wins_needed)) < len(edges):
-        edges = kept
-    usable = set(edges)
-    return [label for edge, label in zip(graph.edges, labels, strict=True) if edge not in usable]
+    while len(kept := _with_enough_hands(arcs, wins_needed)) < len(arcs):
+        arcs = kept
+    usable = {index for index, _, _, _ in arcs}
+    return [label for index, label in labelled.items() if index not in usable]
 
 
-def _with_enough_hands(edges: list[Any], wins_needed: int) -> list[Any]:
-    """Return the edges that lie on a path made of `edges`, and have enough hands within reach."""
-
-    def wins_with(edge: Any) -> HandSet:
-        return edge.demand if edge.won else 0
-
+def _with_enough_hands(arcs: list[_Arc], wins_needed: int) -> list[_Arc]:
+    """Return the arcs that lie on a path made of `arcs`, and have enough hands within reach."""
     # For each node, the hands that can win on the way there, and those that can win from there on.
     before: dict[int, HandSet] = {START: 0}
     after: dict[int, HandSet] = {GOAL: 0}
-    for edge in edges:
-        if edge.source in before:
-            before[edge.target] = before.get(edge.target, 0) | before[edge.source] | wins_with(edge)
-    for edge in reversed(edges):
-        if edge.target in after:
-            after[edge.source] = after.get(edge.source, 0) | after[edge.target] | wins_with(edge)
-    return [
-        edge
-        for edge in edges
-        if edge.source in before
-        and edge.target in after
-        and (before[edge.source] | wins_with(edge) | after[edge.target]).bit_count() >= wins_needed
-    ]
+    for _, source, target, hands in arcs:
+        if source in before:
+            before[target] = before.get(target, 0) | before[source] | hands
+    kept = []
+    for arc in reversed(arcs):
+        _, source, target, hands = arc
+        if source in before and target in after:
+            from_here = hands | after[target]
+            if (before[source] | from_here).bit_count() >= wins_needed:
+                after[source] = after.get(source, 0) | from_here
+                kept.append(arc)
+    return kept[::-1]

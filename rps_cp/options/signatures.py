@@ -56,7 +56,7 @@ def annotation(function: Callable[..., Any], name: str) -> Any:
     # A postponed annotation may name what was imported only for a type checker.
     usual_names = {"Annotated": Annotated, "Literal": Literal, "DropsPlays": DropsPlays}
     with suppress(NameError):
-        return eval(written, usual_names | getattr(_underlying(function), "__globals__", {}))
+        return eval(written, usual_names | getattr(plain_function(function), "__globals__", {}))
     return None
 
 
@@ -67,11 +67,11 @@ def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> di
         return {}
 
 
-def _underlying(function: Any) -> Any:
+def plain_function(function: Any) -> Any:
     """Return the plain function that a decorator, a partial or a callable object stands for."""
     function = unwrap(function)
     if isinstance(function, partial):
-        return _underlying(function.func)
+        return plain_function(function.func)
     if not isroutine(function):
         function = getattr(function, "__init__" if isinstance(function, type) else "__call__")
     return unwrap(function)
@@ -79,7 +79,7 @@ def _underlying(function: Any) -> Any:
 
 def _described_arguments(function: Callable[..., Any]) -> dict[str, str]:
     """Return the entries under "Args:". An entry goes on over the lines that are indented more."""
-    _, _, section = (getdoc(_underlying(function)) or "").partition("Args:\n")
+    _, _, section = (getdoc(plain_function(function)) or "").partition("Args:\n")
     entries = re.findall(r"(?m)^( *)(\w+)(?: \(.*?\))?: (.*(?:\n\1 +.*)*)", section)
     return {name: " ".join(text.split()) for _, name, text in reversed(entries)}
 

@@ -77,3 +77,8 @@ class Deadline:
     def has_passed(self) -> bool:
         """Return whether the time is up."""
         return self._limit < inf and self.seconds_left() < 0
+
+
+def usable_cores() -> int:
+    """Return how many processors this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -109,11 +109,6 @@ class WorkerPool:
         return last, termination
 
 
-def usable_cores() -> int:
-    """Return how many processors this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _yield_result(function: Callable[..., T], arguments: Sequence[Any]) -> Iterator[list[T]]:
     """The result goes in a list, so that a function may return None."""
     yield [function(*arguments)]

@@ -52,6 +52,7 @@ def verify(
 
     Raises:
         InputError: The proof cannot be read, or an argument has the wrong type.
+        Error: The match has too many states for the checker.
 
     Example:
         >>> import rps_cp

@@ -10,13 +10,14 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from rps_cp.arguments import require_int, require_ints
-from rps_cp.errors import InputError
+from rps_cp.errors import InputError, TooLargeError
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import NAMES, Instance
 from rps_cp.result import CertificateText
 
 FORMAT, VERSION = "rps-cp-certificate", 1
 HIGHEST_PRICE = 10**9
+MOST_STATES = 20_000_000  # making or checking a certificate then takes up to about 3 GB
 
 
 class Split(NamedTuple):
@@ -59,6 +60,13 @@ class Certificate(NamedTuple):
 def instance_hash(instance: Instance) -> str:
     """Return a hash that is the same for an instance however its file is laid out."""
     return sha256(format_instance(instance).encode()).hexdigest()
+
+
+def refuse_too_many_states(instance: Instance, turn_limit: int) -> None:
+    """Decline at once a match whose states, within so many turns, would not fit in memory."""
+    losses = max(0, min(turn_limit, instance.most_places) - instance.wins_needed)
+    if (states := instance.wins_needed * (losses + 1) ** 2 // 2) > MOST_STATES:
+        raise TooLargeError(f"it would need about {states:,} states, and stops at {MOST_STATES:,}")
 
 
 def format_certificate(instance: Instance, steps: Iterable[Step]) -> CertificateText:

@@ -72,7 +72,7 @@ class _CaseChecker:
 
     def __init__(self, instance: Instance, has_certificate: bool) -> None:
         self.instance, self.has_certificate = instance, has_certificate
-        self._fewest_from_each_state = lru_cache(32)(self._count_from_each_state)
+        self._fewest_from_each_state = lru_cache(4)(self._count_from_each_state)
 
     def holds(self, case: Case) -> bool:
         """Return whether the case's argument is true. `Argument` says what each one claims."""

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from rps_cp.game.instance import JIWOO, KYUNGHEE, LOSS, MINHO, PLAYERS, Instance
 from rps_cp.game.referee import MatchState, winner_of
+from rps_cp.proofs.certificate_format import refuse_too_many_states
 
 Ints = NDArray[np.signedinteger[Any]]
 
@@ -38,6 +39,7 @@ class StateGraph:
     """All paths on which Jiwoo is the first to K wins, and plays at most `turn_limit` games."""
 
     def __init__(self, instance: Instance, turn_limit: int) -> None:
+        refuse_too_many_states(instance, turn_limit)
         self._wins_needed, self._turn_limit = instance.wins_needed, turn_limit
         self._script_length = instance.most_places
         hers, his = (instance.script(rival)[: self._script_length] for rival in _RIVALS)

@@ -85,27 +85,6 @@ def wins_need_distinct_hands(
     return winning
 
 
-def the_tree_has_the_hands_that_he_shows(
-    model: CpModel, instance: Instance, winning: TreeVariables, games: Sequence[UnrolledGame]
-) -> None:
-    """Redundant: the hands that serve in the tree are those with which he wins, and no others."""
-    tree = winning.tree
-    routes = {
-        against: list(tree.route(demand))
-        for against, demand in beaters(instance).items()
-        if demand in tree.entry
-    }
-    for game in games:
-        wins, shown = game.winner[JIWOO], game.hand[JIWOO].is_
-        for hand, is_used in winning.used.items():
-            model.add_bool_or(game.over, game.sits_out[JIWOO], wins, ~shown[hand], ~is_used)
-        for rival in (KYUNGHEE, MINHO):
-            for against, faced in game.hand[rival].is_.items():
-                for index in routes.get(against, ()):
-                    this_win = wins, ~game.sits_out[rival], faced, shown[tree.nodes[index].hand]
-                    model.add_bool_or(winning.serves[index]).only_enforce_if(this_win)
-
-
 def beaten_places_lie_on_a_path(
     model: CpModel, instance: Instance, beaten: dict[Place, IntVar]
 ) -> bool:

@@ -14,6 +14,7 @@ from rps_cp.events import Counters, Event, Exhausted, Found, Settings
 from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, WIN, Instance, Play
 
 _NODES_BETWEEN_COUNTERS = 50_000
+_MOST_HANDS_REMEMBERED = 20_000_000  # in all failed states together, which takes about 2 GB
 
 
 def search(instance: Instance, settings: Settings, *, memo: bool = False) -> Iterator[Event]:
@@ -26,7 +27,8 @@ def search(instance: Instance, settings: Settings, *, memo: bool = False) -> Ite
     wins = [0, 0, 0]
     shown: list[list[int]] = [[], [], []]  # the hands that each player has shown so far
     unused = set(instance.hands)  # Jiwoo's
-    failed_states = set()
+    failed_states = set[object]()
+    most_states = _MOST_HANDS_REMEMBERED // instance.hand_count
     nodes = plays_found = 0
 
     def play_game(one: int, other: int) -> Iterator[Event]:
@@ -64,7 +66,7 @@ def search(instance: Instance, settings: Settings, *, memo: bool = False) -> Ite
             shown[later].pop()
             if earlier == JIWOO:
                 unused.add(hand)
-        if memo and plays_found == plays_before:
+        if memo and plays_found == plays_before and len(failed_states) < most_states:
             failed_states.add(state)
 
     yield from play_game(JIWOO, KYUNGHEE)

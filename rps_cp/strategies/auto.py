@@ -1,145 +1,157 @@
-"""Run matching. If it does not answer quickly, also start places or flow on a second core.
+"""Run matching. If it does not answer at once, race models against it on the other cores.
 
-The second is `places` if no hand in the scripts has two beaters, and `flow` otherwise. The first
-answer wins. Prices and clause learning each settle instances that the other cannot.
+The first answer wins. Prices and clause learning each settle instances that the other cannot, and
+the time of one solver on one instance varies widely with its settings.
 """
 
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from math import inf
+from typing import NamedTuple
 
+from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Counters, Event, Exhausted, Found, Settings, Started, Stopped
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.grid import estimated_spots
 from rps_cp.lattice.hands import beaters
+from rps_cp.lattice.scores import estimated_scores
 from rps_cp.options.labels import Option, resolve_options
-from rps_cp.process.clock import Deadline
-from rps_cp.process.failures import machine_failure_behind
+from rps_cp.process.clock import Deadline, usable_cores
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Description, Strategy, first_line
-from rps_cp.strategies.run import run
+from rps_cp.strategies.race import Race
 
-if TYPE_CHECKING:
-    from queue import SimpleQueue
+# Where each win calls for one particular hand, the problem is purely Boolean, and a SAT solver is
+# the fastest. Elsewhere games must be counted, which CP-SAT does with integers.
+FOR_SINGLE_BEATERS = ("places", "flow:presolve=on", "places:solver=cadical300", "flow")
+FOR_SEVERAL_BEATERS = ("flow", "flow:lp=1", "places", "flow:presolve=on")
 
-
+_MOST_CORES = 4
 _OPTIONS = {
-    "moment": Option(0.3, help="The seconds that matching runs alone, or more on a large grid.")
+    "moment": Option(0.1, help="The seconds that matching runs alone, or more on a large grid."),
+    "cores": Option(0, help=f"How many cores to use. 0 means all, up to {_MOST_CORES}."),
 }
-_POSITIONS_PER_MOMENT = 2000
+_NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
+_STATES_PER_SECOND = 250_000  # if matching answers at all, it mostly does so at about this pace
+_REST_PER_WORK, _LONGEST_REST = 9, 1.0  # after that, it works a tenth of the time
+_NODES_IN_MEMORY = 200_000  # in all the models that run at once
+
+
+class Schedule(NamedTuple):
+    """How the cores are shared as time goes by.
+
+    Attributes:
+        cores: How many there are.
+        most_models: How many models fit in memory at once.
+        head_start: The seconds for which the search runs alone.
+        turn: The seconds for which it has a core of its own. A model then takes that core too.
+    """
+
+    cores: int
+    most_models: int
+    head_start: float
+    turn: float
+
+    def models_at(self, seconds: float) -> int:
+        """Return how many models run after so many seconds."""
+        if seconds < self.head_start:
+            return 0
+        return min(self.most_models, self.cores - 1 if seconds < self.turn else self.cores)
+
+    def rest_after(self, seconds: float, work: float) -> float:
+        """Return how long the search rests after a piece of work, if a model needs its core."""
+        is_core_taken = self.models_at(seconds) == self.cores
+        return min(_REST_PER_WORK * work, _LONGEST_REST) if is_core_taken else 0
 
 
 class Auto(Strategy):
-    """`first` runs in this process. It runs alone if all plays or a proof are wanted.
+    """`search` runs in this process, and alone if all plays or a proof are wanted.
 
-    Args:
-        for_single_beaters: The second strategy where each win calls for one particular hand. The
-            problem is then purely Boolean, and a SAT solver is the fastest.
-        for_several_beaters: The second strategy elsewhere. Games must then be counted, which
-            CP-SAT does with integers.
+    Each of the two lists of models is in the order in which they start.
     """
 
     def __init__(
         self,
         label: str,
         given_options: Mapping[str, str],
-        first: Strategy,
-        for_single_beaters: Strategy,
-        for_several_beaters: Strategy,
+        search: Strategy,
+        for_single_beaters: Sequence[Strategy],
+        for_several_beaters: Sequence[Strategy],
     ) -> None:
         super().__init__(label, given_options)
-        self.first = first
+        self.search = search
         self.for_single_beaters, self.for_several_beaters = for_single_beaters, for_several_beaters
 
     @property
     def definition(self) -> str:
-        return self.for_single_beaters.definition + self.for_several_beaters.definition
-
-    def second_for(self, instance: Instance) -> Strategy:
-        """Return the strategy that joins the first on this instance."""
-        has_choice = any(hands.bit_count() > 1 for hands in beaters(instance).values())
-        return self.for_several_beaters if has_choice else self.for_single_beaters
+        models = *self.for_single_beaters, *self.for_several_beaters
+        return "".join(model.definition for model in models)
 
     def describe(self) -> Description:
         options = resolve_options(_OPTIONS, self.given_options)
+        if int(options["cores"]) < 0:
+            raise StrategyError(f"cores cannot be {options['cores']}; it takes 0 or more")
         summary = first_line(__doc__)
-        return Description("two cores", summary, _OPTIONS, options=options, writes_proofs=True)
-
-    def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
-        # On a large grid the second needs long to build, and much memory, so it waits longer.
-        moments = max(1, estimated_spots(instance) / _POSITIONS_PER_MOMENT)
-        head_start = moments * float(self.describe().options["moment"])
-        deadline = Deadline(settings)
-        may_race = not (settings.all_plays or settings.proof)
-        second, results = self.second_for(instance), None
-        with ExitStack() as cleanup:
-            for event in self.first.events(instance, settings):
-                if isinstance(event, Started):
-                    event = self._started(self.first, event.engine, settings)
-                yield event
-                # The first reports its counters often, which is when we look after the second.
-                if not (may_race and isinstance(event, Counters)):
-                    continue
-                if results is None and deadline.seconds_used() > head_start:
-                    # The limits of this process also cover the second, which descends from it.
-                    running = _in_background(instance, second, Settings(seed=settings.seed))
-                    results = cleanup.enter_context(running)
-                elif results and not results.empty():
-                    last_events = self._events_of_second(second, results.get(), settings)
-                    yield from last_events
-                    if last_events:
-                        return
+        return Description("a race", summary, _OPTIONS, options=options, writes_proofs=True)
 
     def preloads(self) -> list[str]:
-        return [*super().preloads(), *self.first.preloads()]
+        return [*super().preloads(), *self.search.preloads()]
 
-    def _events_of_second(
-        self, second: Strategy, result: Result, settings: Settings
-    ) -> list[Event]:
-        """Return the events that end the run. If the second has failed, the first goes on."""
-        if not result.cause:
-            answer = Found(result.hands) if result.hands else Exhausted()
-            return [
-                self._started(second, result.engine, settings)._replace(
-                    is_cp_sat=result.is_from_cp_sat
-                ),
-                Counters(result.stats),
-                answer,
-            ]
-        if settings.is_measured and result.cause is Cause.KILLED:
-            # The first could still answer alone, but not in the time that auto takes.
-            return [Stopped(Cause.KILLED, f"{second.label}: {result.detail}")]
-        return []
+    def models_for(self, instance: Instance) -> Sequence[Strategy]:
+        """Return the models that may join the search on this instance."""
+        has_choice = any(hands.bit_count() > 1 for hands in beaters(instance).values())
+        return self.for_several_beaters if has_choice else self.for_single_beaters
 
-    def _started(self, strategy: Strategy, engine: str, settings: Settings) -> Started:
-        """Return the event that makes the result's `engine` say which of the two answered."""
+    def schedule_for(self, instance: Instance) -> Schedule:
+        """Return the schedule for this instance on this machine."""
+        options, nodes = self.describe().options, estimated_spots(instance)
+        cores = int(options["cores"]) or min(_MOST_CORES, usable_cores())
+        head_start = float(options["moment"]) * max(1, nodes / _NODES_PER_MOMENT)
+        turn = head_start + 1 + estimated_scores(instance) / _STATES_PER_SECOND
+        return Schedule(cores, max(1, _NODES_IN_MEMORY // nodes), head_start, turn)
+
+    def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
+        schedule = self.schedule_for(instance)
+        may_race = not (settings.all_plays or settings.proof)
+        with closing(Race(instance, self.models_for(instance), settings.seed)) as race:
+            try:
+                for event in self.search.events(instance, settings):
+                    if isinstance(event, Started):
+                        event = Started(f"{self.search.label} ({event.engine})")
+                        clock, worked_until = Deadline(settings), 0.0
+                    yield event
+                    # The search reports its counters often, which is when we look after the race.
+                    if may_race and isinstance(event, Counters):
+                        seconds = clock.seconds_used()
+                        rest = schedule.rest_after(seconds, work=seconds - worked_until)
+                        ended = race.go_on(schedule.models_at(seconds), rest)
+                        worked_until = clock.seconds_used()
+                        if last_events := self._last_events(ended, settings):
+                            yield from last_events
+                            return
+            except TooLargeError:  # the search declines, but a model may not
+                while may_race and not race.is_over:
+                    ended = race.go_on(schedule.models_at(inf), _LONGEST_REST)
+                    if last_events := self._last_events(ended, settings):
+                        yield from last_events
+                        return
+                raise
+
+    def _last_events(self, ended: Result | None, settings: Settings) -> list[Event]:
+        """Return the events with which a model's result ends the run. A failure has none."""
+        if not ended:
+            return []
         if settings.log:
-            doing = "starts" if strategy is self.first else "has answered first"
-            print(f"{self.label}: {strategy.label} {doing}", file=sys.stderr)
-        return Started(f"{strategy.label} ({engine})")
-
-
-@contextmanager
-def _in_background(
-    instance: Instance, strategy: Strategy, settings: Settings
-) -> "Iterator[SimpleQueue[Result]]":
-    """Give a queue in which the run's result will arrive. Leaving the block ends the run."""
-    from queue import SimpleQueue
-    from threading import Thread
-
-    from rps_cp.process.pool import WorkerPool
-
-    results = SimpleQueue[Result]()
-
-    def wait_for_result(pool: WorkerPool) -> None:
-        try:
-            (result,) = run(instance, strategy, settings, pool)
-        except Exception as error:  # this also happens if the pool is closed first
-            cause = Cause.KILLED if machine_failure_behind(error) else Cause.CRASH
-            result = Result(strategy.label, cause=cause, detail=str(error))
-        results.put(result)
-
-    with WorkerPool() as pool:
-        Thread(target=wait_for_result, args=[pool], daemon=True).start()
-        yield results
+            outcome = ended.why_unknown if ended.cause else f"{ended.strategy} has answered first"
+            print(f"{self.label}: {outcome}", file=sys.stderr)
+        if settings.is_measured and ended.cause is Cause.KILLED:
+            # The others could still answer, but not in the time that auto takes.
+            return [Stopped(Cause.KILLED, f"{ended.strategy}: {ended.detail}")]
+        if ended.cause:
+            return []
+        return [
+            Started(f"{ended.strategy} ({ended.engine})", ended.is_from_cp_sat),
+            Counters(ended.stats),
+            Found(ended.hands) if ended.hands else Exhausted(),
+        ]

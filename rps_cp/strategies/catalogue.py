@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from typing import TypeVar
@@ -9,7 +10,7 @@ from typing import TypeVar
 from rps_cp.arguments import wrong_type
 from rps_cp.errors import InputError, StrategyError
 from rps_cp.events import Built, Event, Settings, Started
-from rps_cp.game.instance import Instance
+from rps_cp.game.instance import DEEPEST_RECURSION, Instance
 from rps_cp.messages import suggestion
 from rps_cp.options.labels import (
     Value,
@@ -60,10 +61,10 @@ def find_strategy(label: str) -> Strategy:
     if name in SEARCHES:
         return Search(label, parse_options(options), SEARCHES[name])
     if name == AUTO:
-        from rps_cp.strategies.auto import Auto
+        from rps_cp.strategies.auto import FOR_SEVERAL_BEATERS, FOR_SINGLE_BEATERS, Auto
 
-        parts = map(find_strategy, ("matching", "places", "flow"))
-        return Auto(label, parse_options(options), *parts)
+        lists = ([*map(find_strategy, each)] for each in (FOR_SINGLE_BEATERS, FOR_SEVERAL_BEATERS))
+        return Auto(label, parse_options(options), find_strategy("matching"), *lists)
     if name in built_in_names():
         return _model_in_file(label, os.path.join(models_folder(), f"{name}.py"), options)
     return _strategy_in_file(label, name, options)
@@ -167,6 +168,7 @@ class Search(Strategy):
         self.refuse_unless_able(settings, True, getattr(module, "WRITES_PROOFS", False))
         # Reading the signature takes longer than many whole runs, so it is skipped if possible.
         options = self.describe().options if self.given_options else {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_RECURSION))
         yield Started(_ENGINE_OF_SEARCHES)
         yield Built({})
         yield from module.search(instance, settings, **options)

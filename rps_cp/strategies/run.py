@@ -129,7 +129,7 @@ def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) 
     except StoppedError as error:
         yield Stopped(*error.args)
     except TooLargeError as error:
-        yield Stopped(Cause.TOO_LARGE, f"{error}; -s matching takes every size")
+        yield Stopped(Cause.TOO_LARGE, str(error))
     except TimeoutError as error:
         yield Stopped(Cause.TIME, str(error) or _too_late(settings.time_limit))
     except (Exception, SystemExit) as error:

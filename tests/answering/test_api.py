@@ -13,6 +13,8 @@ from rps_cp.strategies.catalogue import find_strategy
 
 from support import HARDEST, MUST_LOSE, ROOT, model_file, true_plays
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 INSTANCE = read_instance(MUST_LOSE)
 
 

@@ -27,6 +27,8 @@ from rps_cp.proofs.certificate_format import Leaf, Split, format_certificate, pa
 
 from support import HARDEST, MUST_LOSE, ROOT, cli, program, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 FAMILIES = ("random", "cyclic", "sparse", "keys", "ladder", "pigeonhole", "ring")
 LARGE_NO, LARGE_YES = generate("pigeonhole", 24), generate("random", 24)
 SAYS_NO, SAYS_YES = Result("mine", Verdict.NO), Result("mine", Verdict.YES)

@@ -41,6 +41,8 @@ from support import (
     tutorial_model,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 FOUR_HANDS = str(ROOT / "examples" / "four-hands.in")
 
 

@@ -22,6 +22,8 @@ from support import (
     true_plays,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 
 def test_plain_output_is_the_judges_and_nothing_else():
     assert shell("solve", given=Path(HARDEST).read_text()) == (0, "0\n", "")

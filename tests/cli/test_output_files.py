@@ -9,6 +9,8 @@ import pytest
 
 from support import COMMAND, HARDEST, MUST_LOSE, ROOT, cli, needs, program, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 RESULTS = ROOT / "tests" / "lab" / "results" / "results-v1.jsonl"
 INSTANCE = Path(MUST_LOSE).read_text()
 WRITERS = {
@@ -80,6 +82,7 @@ def test_a_paper_that_holds_the_tables_is_no_earlier_output(kind):
     assert cli(*WRITERS[kind], save("out", f"{tables}\nWe conclude.\n\n{tables}"))[0] == 2
 
 
+@pytest.mark.slow
 def test_a_page_and_figures_replace_their_like_but_not_a_users_figure():
     from matplotlib.figure import Figure
 

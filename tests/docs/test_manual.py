@@ -4,6 +4,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from support import (
     HARDEST,
     ROOT,
@@ -15,9 +17,12 @@ from support import (
     tutorial_model,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 PAGES = [*ROOT.glob("*.md"), ROOT / "models" / "README.md", *ROOT.glob("docs/*.md")]
 
 
+@pytest.mark.slow
 def test_the_readme_examples_print_what_they_show():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert run_examples(readme) >= 8

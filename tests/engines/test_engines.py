@@ -38,7 +38,7 @@ ENGINES = {
     "matching:reach=off,memo=off,prices=off": (PIGEONHOLE, 12),
     "flow:redundant=off": (PIGEONHOLE, 10),
     "csp:redundant=off": (PIGEONHOLE, 7),
-    "cnf:redundant=off": (PIGEONHOLE, 10),
+    "cnf:redundant=off,solver=cadical195": (PIGEONHOLE, 10),
     "cnf:redundant=off,solver=kissat404": (PIGEONHOLE, 10),
     "cnf:redundant=off,program=cadical": (PIGEONHOLE, 10),
     "cnf:redundant=off,program=picosat": (PIGEONHOLE, 10),
@@ -106,7 +106,12 @@ def test_each_seed_is_another_search_and_a_seed_repeats(engine, solved):
 
 @pytest.mark.parametrize(
     ("strategy", "wins_needed"),
-    [("flow:reach=off", 30), ("unrolled:grid=off", 16), ("csp", 12), ("places", 30)],
+    [
+        ("flow:reach=off", 30),
+        ("unrolled:grid=off", 16),
+        ("csp", 12),
+        ("places:solver=cadical195", 30),
+    ],
 )
 def test_a_seed_changes_even_a_search_that_follows_the_graph(strategy, wins_needed):
     instance = generate("ring", wins_needed, seed=2)

@@ -28,6 +28,8 @@ from support import (
     true_plays,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 INSTANCE = read_instance(MUST_LOSE)
 UNROLLED = (ROOT / "models" / "unrolled.mzn").read_text()
 

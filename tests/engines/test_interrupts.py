@@ -50,7 +50,7 @@ def test_pysat_is_never_asked_to_handle_the_signal(monkeypatch):
     spy(pycard, "encode_atmost", 4)
     spy(pysolvers, "cadical195_solve_lim", 2)
     spy(pysolvers, "glucose41_solve_lim", 2)
-    solve(read_instance(MUST_LOSE), "cnf")
+    solve(read_instance(MUST_LOSE), "cnf:solver=cadical195")
     list(pigeons(4).solve({"solver": "pysat"}, Settings()))
     assert list(asked.values()) == [0, 0, 0]
 

@@ -27,6 +27,8 @@ from rps_cp.proofs.reason_format import Argument, Case, Reason
 
 from support import HARDEST, MUST_LOSE, ROOT, cli, is_yes, match, run_examples, save, small_instance
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 CANDIDATES = [small_instance(seed, most_hands=9, most_wins=6) for seed in range(200)]
 CANDIDATES += [generate(f, k, seed=s) for f, k in [("keys", 4), ("sparse", 6)] for s in range(50)]
 NOS = [each for each in CANDIDATES if solve(each, "matching").hands is None]

@@ -127,7 +127,7 @@ def test_large_instances_have_a_line_for_each_script():
         ("solve", MATCH.replace("0 1 0", "0 0 0"), "A[2][2] is 0"),
         ("solve", MATCH.replace("0 1 0", "0 1 x"), "line 3: 'x' is not a whole number"),
         ("solve", "1001 2\nnever read", "line 1: N is 1001, but must be from 1 to 1000"),
-        ("solve", "3 201\n", "K is 201"),
+        ("solve", "3 501\n", "K is 501"),
         ("solve", "9" * 5000 + " 2\n", "far too large"),
         ("solve", ROUNDS, "use `rps-cp rounds`"),
         ("solve", ROUNDS[2:], "use `rps-cp rounds`"),

@@ -9,7 +9,8 @@ from support import MUST_LOSE, match, small_instance, true_plays
 
 
 def test_a_replay_lists_every_game():
-    assert replay(read_instance(MUST_LOSE), [2, 1, 3]) == (
+    played = replay(read_instance(MUST_LOSE), [2, 1, 3])
+    assert (played.games, played.fault) == (
         (
             ((0, 1), (2, 1), 1, (0, 1, 0)),
             ((1, 2), (2, 2), 2, (0, 1, 1)),
@@ -61,7 +62,7 @@ def test_an_instance_is_validated_and_immutable():
 
 
 def test_a_replay_runs_on_until_jiwoo_must_play():
-    games, fault = replay(read_instance(MUST_LOSE), [2])
+    games, fault, _ = replay(read_instance(MUST_LOSE), [2])
     assert [game.players for game in games] == [(0, 1), (1, 2)]
     assert fault == "the play stops short: Jiwoo must still play game 3"
 

@@ -32,6 +32,8 @@ from support import (
     tutorial_model,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 HAND_1_WINS = match(2, 1, [(1, 2)], [2], [2])
 ONE_TURN = '''from rps_cp.engines.sat import Cnf, Formula
 def _wins(formula, instance, shows):

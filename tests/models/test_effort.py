@@ -9,6 +9,11 @@ from rps_cp.strategies.catalogue import find_strategy
 
 from support import match, true_plays
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
+
+PLACES = "places:solver=cadical195"  # Kissat gives no counters
+
 
 def with_idle_hands(count):
     """Hands 1 and 2 take the match in either order, or with a loss between; the rest only draw."""
@@ -50,11 +55,11 @@ def test_listing_does_not_pay_for_the_hands_left_unplayed(name):
 @pytest.mark.parametrize(
     ("strategy", "family", "wins", "seed", "verdict", "ceiling"),
     [
-        ("places", "ring", 40, 100, Verdict.NO, 1600),  # passed=off takes about 2,200
-        ("places", "keys", 24, 101, Verdict.YES, 500),
-        ("places", "ladder", 40, 104, Verdict.YES, 400),
-        ("places", "cyclic", 40, 100, Verdict.YES, 100),
-        ("places", "upsets", 70, 100, Verdict.NO, 2000),
+        (PLACES, "ring", 40, 100, Verdict.NO, 1600),  # passed=off takes about 2,200
+        (PLACES, "keys", 24, 101, Verdict.YES, 500),
+        (PLACES, "ladder", 40, 104, Verdict.YES, 400),
+        (PLACES, "cyclic", 40, 100, Verdict.YES, 100),
+        (PLACES, "upsets", 70, 100, Verdict.NO, 2000),
         ("flow", "ring", 40, 100, Verdict.NO, 900),  # places=off: 1,300
         ("flow", "sparse", 50, 105, Verdict.YES, 1500),  # ahead=off: 3,900
         ("flow", "upsets", 150, 104, Verdict.YES, 3000),  # search=fixed: over 20,000
@@ -70,7 +75,13 @@ def test_the_conflicts_stay_below_a_ceiling(strategy, family, wins, seed, verdic
 
 @pytest.mark.parametrize(
     "strategy",
-    ["unrolled:grid=off", "automaton:redundant=on", "flow:reach=off", "cnf", "places:reach=off"],
+    [
+        "unrolled:grid=off",
+        "automaton:redundant=on",
+        "flow:reach=off",
+        "cnf:solver=cadical195",
+        f"{PLACES},reach=off",
+    ],
 )
 def test_the_counts_refute_too_few_winning_hands_without_a_conflict(strategy):
     result = solve(generate("pigeonhole", 14), strategy, 60)

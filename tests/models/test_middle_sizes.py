@@ -25,6 +25,7 @@ def test_the_same_verdicts_as_on_the_lattice_however_the_hands_are_numbered(fami
 
 
 @pytest.mark.parametrize(("family", "wins"), [("upsets", 40), ("ring", 26), ("keys", 16)])
+@pytest.mark.slow
 def test_the_same_verdicts_as_matching_where_a_match_needs_many_losses(family, wins):
     verdicts = set()
     for seed in range(6):

@@ -1,4 +1,4 @@
-"""`auto`, which runs two strategies side by side."""
+"""`auto`, which races models against a search."""
 
 import json
 from pathlib import Path
@@ -26,8 +26,9 @@ from support import (
 ENDLESS_NO = generate("pigeonhole", 24)  # for dfs
 
 
-def race(instance, first, second, **how):
-    auto = Auto("auto", {"moment": "0"}, *map(find_strategy, (first, second, second)))
+def race(instance, search, *models, cores=2, **how):
+    lists = [list(map(find_strategy, models))] * 2
+    auto = Auto("auto", {"moment": "0", "cores": str(cores)}, find_strategy(search), *lists)
     (result,) = run(instance, auto, Settings(**how))
     return result
 
@@ -45,22 +46,49 @@ def test_an_easy_instance_is_answered_by_matching():
 
 
 @pytest.mark.parametrize(
-    ("family", "second"),
+    ("family", "first"),
     [("ring", "places"), ("keys", "places"), ("upsets", "flow"), ("ring:beaters=2", "flow")],
 )
-def test_the_second_is_chosen_by_the_matrix(family, second):
-    assert find_strategy("auto").second_for(generate(family, 20)).label == second
+def test_four_cores_get_different_models_on_both_engines_chosen_by_the_matrix(family, first):
+    auto, instance = find_strategy("auto:cores=4"), generate(family, 60)
+    models, schedule = auto.models_for(instance), auto.schedule_for(instance)
+    assert (models[0].label, len({model.label for model in models})) == (first, 4)
+    assert {model.describe().engine for model in models[:3]} == {"PySAT", "CP-SAT"}
+    assert [schedule.models_at(seconds) for seconds in (0, 0.5, 5)] == [0, 3, 4]
+    assert [schedule.rest_after(seconds, work=0.1) for seconds in (0, 0.5, 5)] == [0, 0, 0.9]
 
 
-def test_a_change_to_either_second_changes_the_code_hash():
+@pytest.mark.parametrize(("usable", "used"), [(1, 1), (2, 2), (4, 4), (64, 4)])
+def test_it_uses_up_to_four_of_the_cores_that_there_are(usable, used, monkeypatch):
+    monkeypatch.setattr("rps_cp.strategies.auto.usable_cores", lambda: usable)
+    assert find_strategy("auto").schedule_for(generate("ring", 60)).cores == used
+
+
+def test_a_large_grid_gets_one_model_at_a_time():
+    assert find_strategy("auto:cores=4").schedule_for(generate("ladder", 500)).models_at(1e9) == 1
+
+
+def test_a_change_to_any_model_changes_the_code_hash():
     dfs, places, flow = map(find_strategy, ("dfs", "places", "flow"))
-    pairs = [(places, flow), (places, places), (flow, flow)]
+    pairs = [([places], [flow]), ([places], [places]), ([places, flow], [flow])]
     assert len({Auto("auto", {}, dfs, *pair).code_hash() for pair in pairs}) == 3
 
 
+def test_on_one_core_a_model_takes_over_from_a_search_that_gets_nowhere():
+    assert race(ENDLESS_NO, "dfs", "places", cores=1).verdict is Verdict.NO
+
+
+def test_if_one_part_declines_the_others_go_on(monkeypatch):
+    declining = model_file("from rps_cp.engines.base import refuse_above\nrefuse_above(1, 2, 'x')")
+    ring = generate("ring", 24, seed=3)
+    monkeypatch.setattr("rps_cp.proofs.certificate_format.MOST_STATES", 1)
+    assert race(ring, "matching", declining, "places").engine == "places (PySAT)"
+    assert race(ring, "matching", declining).cause is Cause.TOO_LARGE
+
+
 def test_the_second_answers_where_the_first_cannot_and_only_its_counters_are_kept():
-    result = race(ENDLESS_NO, "dfs", "places")
-    assert (result.verdict, result.engine) == (Verdict.NO, "places (PySAT)")
+    result = race(ENDLESS_NO, "dfs", "flow")
+    assert (result.verdict, result.engine) == (Verdict.NO, "flow (CP-SAT)")
     assert "conflicts" in result.stats
     assert "nodes" not in result.stats
     ring = generate("ring", 24, 36)

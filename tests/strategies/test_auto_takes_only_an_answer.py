@@ -48,6 +48,7 @@ def slowed(pause, until=lambda: False):
 
 
 @pytest.mark.parametrize("failure", ["raise RuntimeError", "raise MemoryError", "os._exit(0)"])
+@pytest.mark.slow
 def test_a_failure_of_the_second_solver_leaves_a_slow_yes_a_yes(failure, monkeypatch):
     stand_in = f"""import os, sys
 sys.modules["pysolvers"] = sys.modules[__name__]  # in place of PySAT's compiled part
@@ -66,6 +67,7 @@ def __getattr__(name):
     assert replay(YES, result.hands).won
 
 
+@pytest.mark.slow
 def test_a_proof_is_written_though_the_second_solver_would_answer_sooner():
     command = "solve", save("x.in", NO), "-s", "auto:moment=0", "--proof", "no.json"
     with slowed(0.001):

@@ -22,6 +22,8 @@ from support import (
     save,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 INSTANCE = read_instance(MUST_LOSE)
 
 

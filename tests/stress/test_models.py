@@ -27,6 +27,8 @@ from rps_cp.stress.wording import describe_verdict, save_and_describe
 
 from support import MUST_LOSE, ROOT, cli, match, model_file, save, tutorial_model
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 NO_HAND_TWICE = "    # No hand is played twice.\n"
 LOSSES = "sum(m for (edge, _), m in moves.items() if not edge.won)"
 HAND_1_WINS = match(2, 1, [(1, 2)], [2], [2])

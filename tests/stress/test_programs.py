@@ -142,6 +142,7 @@ def test_the_rounds_problem_has_its_own_limits():
         ("contestant.c", "    int rival_k", "    seen[game + 87] = 1; int rival_k", "9 "),
     ],
 )
+@pytest.mark.slow
 def test_an_overflow_at_the_limits_is_found_with_its_line(name, old, new, start):
     path = changed(
         name, (old, new), ("#include <string.h>", "#include <string.h>\nchar seen[100];")
@@ -154,6 +155,7 @@ def test_an_overflow_at_the_limits_is_found_with_its_line(name, old, new, start)
 
 
 @needs("g++")
+@pytest.mark.slow
 def test_a_word_too_long_for_its_array_gets_its_cause_and_the_standard_is_named():
     # Only the first letters are read again, so no later line trips over the missing end of a word.
     code = """#include <iostream>
@@ -188,6 +190,7 @@ NUMBER_TYPES += ["bool", "char", "float", "double", "long double"]
 @pytest.mark.parametrize(
     "types", [["int", "long long", "char"], pytest.param(NUMBER_TYPES, marks=pytest.mark.slow)]
 )
+@pytest.mark.slow
 def test_a_number_that_cin_reads_past_an_array_is_blamed_on_its_line(types):
     cases = "".join(
         f"case {number}: {{ static {name} a[2]; std::cin >> a[at]; "

@@ -46,8 +46,11 @@ def source(name, *changes):
 def each(*rows):
     """Parameters that start with a file, and skip without its compiler."""
     tools = [TOOLS.get(Path(row[0]).suffix) for row in rows]
+    marks = {tool: [needs(tool)] for tool in filter(None, tools)}
+    for tool in marks.keys() & {"g++", "javac"}:  # each compilation takes seconds
+        marks[tool].append(pytest.mark.slow)
     return [
-        pytest.param(*row, marks=[needs(tool)] if tool else [], id=row[0])
+        pytest.param(*row, marks=marks.get(tool, ()), id=row[0])
         for row, tool in zip(rows, tools, strict=True)
     ]
 
@@ -228,6 +231,7 @@ def test_scissors_in_eight_bytes_is_found_and_saved():
 
 @needs("g++")
 @pytest.mark.parametrize("page", ["ko.md", "stress.md"])
+@pytest.mark.slow
 def test_the_examples_in_the_docs_print_what_they_show(page):
     save("samples.txt", (ROOT / "tests/formats/pasted/pasted-korean.txt").read_bytes())
     source("sol.cpp", *ROUND_ROBIN_BY_GAME)

@@ -31,6 +31,8 @@ from support import (
     small_instance,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 SHEETS = ROOT / "tests" / "formats" / "pasted"
 CNF = ROOT / "models" / "cnf.py"
 

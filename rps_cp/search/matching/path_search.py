@@ -12,7 +12,7 @@ again whenever it is reached with at least those demands, whatever the path to i
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 
 from rps_cp.game.instance import Instance
 from rps_cp.lattice.assignment import Assignment
@@ -34,6 +34,7 @@ times, the lowest n bits of its field are set.
 """
 
 _NODES_BETWEEN_PAUSES = 1024
+_MOST_NOGOODS, _MOST_HALL_SETS = 2_000_000, 100_000  # that are kept, so that memory stops growing
 
 
 class _NodeLimitError(Exception):
@@ -46,12 +47,13 @@ class PathSearch:
     def __init__(
         self, instance: Instance, grid: Grid, stats: Stats, *, reach: bool, memo: bool
     ) -> None:
-        self.grid, self.stats, self.memo = grid, stats, memo
+        self.grid, self.stats = grid, stats
         self.winning_hands_ahead = _winning_hands_ahead(grid) if reach else None
         self.nogoods: dict[tuple[int, int], list[Multiset]] = defaultdict(list)
+        self.room_for_nogoods = _MOST_NOGOODS if memo else 0
         self.is_exhausted = False
         self.bit_fields = _bit_fields(instance, grid)
-        self._demands_inside = cache(self._fields_inside)
+        self._demands_inside = lru_cache(_MOST_HALL_SETS)(self._fields_inside)
 
     def paths(
         self, most_nodes: int | None = None, lose_first: TryLossFirst | None = None
@@ -96,7 +98,8 @@ class PathSearch:
                 assignment.pop()
                 has_failed &= below is not None
                 nogood |= (below or 0) & ~this_edge
-            if has_failed and self.memo:
+            if has_failed and self.room_for_nogoods:
+                self.room_for_nogoods -= 1
                 self.nogoods[node, losses].append(nogood)
             return nogood if has_failed else None
 

@@ -9,6 +9,7 @@ from rps_cp.lattice.assignment import Assignment, assignments
 from rps_cp.lattice.grid import Grid
 from rps_cp.lattice.hands import HandSet, beaters, hand_set, union
 from rps_cp.lattice.positions import Position
+from rps_cp.proofs.certificate_format import refuse_too_many_states
 from rps_cp.result import Stats
 from rps_cp.search.matching.path_search import Demands, PathSearch, TryLossFirst
 
@@ -77,6 +78,8 @@ class _Stages:
             self.stats.update(reach_cuts=1, scores=0)
             self._prove_by_counting(can_win)
             return
+        if not first_play and (prices or self.settings.proof):  # branch and bound lists all states
+            refuse_too_many_states(instance, instance.most_turns)
         yield None
 
         grid = Grid(instance)

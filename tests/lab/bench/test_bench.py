@@ -44,6 +44,8 @@ from support import (
     save,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 RESULTS = Path("results.jsonl")
 STALLS_ON_ITS_THIRD_RUN = """import os, time
 with open("runs", "a") as runs:
@@ -91,15 +93,17 @@ def test_a_record_says_what_ran_on_what():
 
 
 def test_the_seed_reaches_the_solver():
-    bench(save("ring.in", generate("ring", 20)), "-s", "cnf", "--repeat", 3)
+    counting = "cnf:solver=cadical195"
+    bench(save("ring.in", generate("ring", 20)), "-s", counting, "--repeat", 3)
     assert len({json.dumps(record["stats"]) for record in records()}) == 3
     for command in ("solve", "compare"):
-        out = cli(command, "ring.in", "-s", "cnf", "--seed", 2, "--json")[1]
+        out = cli(command, "ring.in", "-s", counting, "--seed", 2, "--json")[1]
         assert json.loads(out)["stats"] == records()[2]["stats"]
         assert cli(command, "ring.in", "--seed", -1)[0] == 2
 
 
 @posix_only
+@pytest.mark.slow
 def test_runs_that_hang_crash_or_overeat_are_recorded_and_the_rest_go_on():
     hog = program("import time; hog = b'x' * (200 << 20); time.sleep(99)").replace(":", "-any:", 1)
     strategies = ["-s", "dfs", "-s", model_file("1 / 0"), "-s", hog, "-s", "matching"]
@@ -148,6 +152,7 @@ def test_a_torn_last_line_is_run_again():
 
 @posix_only
 @pytest.mark.parametrize("signal_number", [2, 9])
+@pytest.mark.slow
 def test_an_interrupted_benchmark_resumes(signal_number):
     arguments = [sweep(6), "-s", program(STALLS_ON_ITS_THIRD_RUN), "--time-limit", "999"]
     with subprocess.Popen(
@@ -448,7 +453,7 @@ def test_a_worker_that_cannot_be_started_is_not_stored(monkeypatch):
 @posix_only
 def test_a_kill_of_autos_second_process_spoils_the_run(cause_of):
     second = find_strategy(cnf_model_that("os.kill(os.getpid(), 9)"))
-    auto = Auto("auto", {"moment": "0"}, find_strategy("dfs"), second, second)
+    auto = Auto("auto", {"moment": "0", "cores": "2"}, find_strategy("dfs"), [second], [second])
     assert cause_of(auto, endless_file()) is Cause.KILLED
 
 

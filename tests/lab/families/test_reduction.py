@@ -79,7 +79,7 @@ def test_four_lines_pass_a_block_and_each_beats_the_locks_of_one_literal():
 
 @pytest.mark.parametrize(
     ("clauses", "cause"),
-    [([[1], [1], [1]], "at most twice"), ([[1, 0]], "nonzero"), ([[20]], "K is")],
+    [([[1], [1], [1]], "at most twice"), ([[1, 0]], "nonzero"), ([[60]], "K is")],
 )
 def test_a_formula_outside_the_theorem_is_refused(clauses, cause):
     with pytest.raises(InputError, match=cause):

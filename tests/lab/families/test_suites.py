@@ -15,6 +15,8 @@ from rps_cp.lab.families.suites import MANIFESTS
 
 from support import ROOT, cli, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 MANIFEST = json.loads(MANIFESTS["standard"].read_text("utf-8"))
 ENTRIES = MANIFEST["instances"]
 

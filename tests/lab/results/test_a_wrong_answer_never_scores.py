@@ -12,6 +12,8 @@ from rps_cp.lab.bench import machine
 
 from support import ALWAYS_NO, HARDEST, MUST_LOSE, ROOT, cli, model_file, program, save, shell
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 YES = read_instance(MUST_LOSE)
 RESULTS = Path("results.jsonl")
 
