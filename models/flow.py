@@ -52,7 +52,7 @@ def build(
         symmetry: Of two interchangeable hands, use the lower one first.
     """
     nodes = estimated_spots(instance) if graph == "grid" else estimated_scores(instance)
-    refuse_above(600_000, nodes, "nodes")
+    refuse_above(150_000, nodes, "nodes")  # a node can take 24 KB
     match_graph: Graph = Grid(instance) if graph == "grid" else Lattice(instance)
     model = CpModel()
 

@@ -32,7 +32,7 @@ from rps_cp.redundant.unrolled import (
     wins_need_distinct_hands,
 )
 
-ENGINE_DEFAULTS = {"preset": "tuned"}
+ENGINE_DEFAULTS = {"preset": "tuned"}  # no presolve, probing or LP, which cost more than they save
 
 
 class Choice(NamedTuple):
@@ -48,7 +48,7 @@ class GameVariables(NamedTuple):
     over: IntVar  # the match has ended, so this game is not played
     sits_out: list[IntVar]
     wins: list[IntVar]  # games won so far
-    place: list[Choice]  # games played so far, which is the place in the player's script
+    place: list[Choice]  # games played so far, which is the index of the script's next entry
     hand: list[Choice]  # the hand at that place; 0 past the end
     winner: list[IntVar]
 
@@ -64,13 +64,14 @@ def build(
     """State the match for CP-SAT.
 
     Args:
-        redundant: Count the wins by their hands, and tie the places in the scripts to the score.
-        grid: With redundant, also look ahead along the scripts. auto means above the judge's sizes.
+        redundant: Count the wins by their hands, tie the places to the score, and narrow domains.
+        grid: With redundant, put the beaten places on a path. auto means above the judge's sizes.
         alldifferent: State "no hand twice" as one global constraint, or pair by pair.
         symmetry: Of two interchangeable hands, use the lower one first.
     """
     # Each of Jiwoo's losses is followed by one game without him.
     most_games = instance.most_turns + instance.most_losses
+    # Most clauses tie Jiwoo's hand in a game to each turn that this game could be.
     turns_for_a_game = 2 * instance.most_losses + 1 if redundant else instance.most_turns
     clauses = 2 * most_games * min(turns_for_a_game, instance.most_turns) * instance.hand_count
     refuse_above(5_000_000, clauses, "clauses")
@@ -101,7 +102,7 @@ def build(
         beaten = beaten_places(model, instance, games[:-1])
         winning = wins_need_distinct_hands(model, instance, beaten)
         the_score_fixes_the_places(model, games)
-        # At the judge's sizes, looking ahead would settle many instances before CP-SAT began.
+        # Pruning the grid settles many small instances, and there CP-SAT is meant to decide.
         if grid == "auto":
             grid = not has_judge_size(instance)
         if grid:

@@ -1,6 +1,5 @@
 """Start-up and contest-size speed, as ratios within one run, in a clean virtual environment."""
 
-import json
 import os
 import random
 import subprocess
@@ -14,7 +13,7 @@ from time import perf_counter
 
 from page import ROOT, publish
 
-ROUNDS = 31
+ROUNDS = 15
 HARDEST = ROOT / "examples" / "hardest.in"
 EASY = ROOT / "examples" / "must-lose-a-game.in"
 PLAIN_LOOP = """import sys
@@ -93,29 +92,6 @@ def whole_processes(python: Path, tool: Path) -> Iterator[list[str]]:
     ]
 
 
-def laboratory(tool: Path) -> Iterator[list[str]]:
-    runs = 200
-    yield ["task", "time"]
-    seconds, _ = timed(
-        [tool, "bench", EASY, "-s", "flow", "--repeat", str(runs), "-o", "easy.jsonl"]
-    )
-    yield ["a tiny CP-SAT run in `bench`, all included", f"{1000 * seconds / runs:.0f} ms"]
-    yield [
-        "the starter sweep, two runs at a time",
-        f"{timed([tool, 'bench', '-o', 'starter.jsonl'])[0]:.0f} s",
-    ]
-    starter = list(map(json.loads, Path("starter.jsonl").read_text().splitlines()))
-    with open("many.jsonl", "w") as file:
-        for number in range(50_000):
-            record, copy = starter[number % len(starter)], number // len(starter)
-            print(
-                json.dumps(record | {"instance": f"{copy}-{Path(record['instance']).name}"}),
-                file=file,
-            )
-    seconds, _ = timed([tool, "report", "many.jsonl", "-o", "many.html", "--csv", "many.csv"])
-    yield ["`report` on 50,000 records, with page and CSV", f"{seconds:.1f} s"]
-
-
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         os.chdir(scratch)
@@ -123,4 +99,3 @@ if __name__ == "__main__":
         python, tool = (Path("venv/bin", name).absolute() for name in ("python", "rps-cp"))
         subprocess.run([python, "-m", "pip", "install", "-q", ROOT], check=True)
         publish("processes", list(whole_processes(python, tool)))
-        publish("laboratory", list(laboratory(tool)))

@@ -1,8 +1,8 @@
 """Run the study in docs/performance.md. It uses only the public names and commands of rps-cp.
 
 `experiments.py` says what is run. Instances and results go to study/, and an interrupted run
-resumes. The results are then kept in results/ beside this file, from which `tables.py` makes all
-tables and figures.
+resumes. The results are kept as they come in results/ beside this file, from which `tables.py`
+makes all tables and figures.
 """
 
 import gzip
@@ -11,14 +11,15 @@ import os
 import shutil
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
 import experiments as plan
 import tables
-from page import ROOT
+from page import ROOT, publish
 
 import rps_cp
 
@@ -33,86 +34,85 @@ class Batch(NamedTuple):
 
     results: str
     instances: Named | list[Path]
-    strategies: Sequence[str]
+    strategy: str
     give_up: int | None = None
-    repeat: int = 1
+
+    def run(self) -> None:
+        """`auto` takes both cores, so it runs alone, and by the wall clock."""
+        is_parallel = self.strategy == "auto"
+        rps_cp.benchmark(
+            self.instances,
+            self.strategy,
+            f"{self.results}.jsonl",
+            plan.SECONDS,
+            jobs=1 if is_parallel else 2,
+            clock="wall" if is_parallel else "cpu",
+            give_up=self.give_up,
+        )
 
 
 def generated(
-    family: str,
-    sizes: Iterable[int],
-    hand_counts: Iterable[int | None] = (None,),
+    sizes: Mapping[str, Iterable[int]], hand_counts: Iterable[int | None] = (None,)
 ) -> Named:
-    """Return instances under the names that `gen` gives, from which `bench` reads the family."""
-    seeds, named = plan.SEEDS_OF_SPARSE if family == "sparse" else plan.SEEDS, {}
-    for wins in sizes:
-        for hand_count in hand_counts:
-            for seed in seeds:
-                instance = rps_cp.generate(family, wins, hand_count, seed)
-                named[f"{family}-k{wins}-n{instance.hand_count}-s{seed}"] = instance
+    """Return the instances of these sizes of each family, under the names that `gen` gives."""
+    named = {}
+    for family in sizes:
+        for wins, hand_count, seed in product(sizes[family], hand_counts, plan.SEEDS):
+            instance = rps_cp.generate(family, wins, hand_count, seed)
+            named[f"{family}-k{wins}-n{instance.hand_count}-s{seed}"] = instance
     return named
 
 
-def merged(parts: Iterable[Named]) -> Named:
-    return {name: instance for part in parts for name, instance in part.items()}
-
-
 def batches() -> Iterator[Batch]:
-    hard = merged(generated(family, sizes) for family, sizes in plan.HARD_FAMILIES.items())
-    for strategy in plan.CLIMBERS:
-        yield Batch("reach", hard, [strategy], GIVE_UP)
-        if sizes := plan.OTHER_SIZES.get(strategy):
-            others = merged(map(generated, plan.OTHER_FAMILIES, sizes))
-            yield Batch("reach", others, [strategy], GIVE_UP)
-
     tables.command("gen", "--suite", "standard", "-o", "standard")
     decided = sorted(answer.with_suffix(".in") for answer in Path("standard").glob("*.out"))
-    for strategy in plan.ON_THE_SUITE:
-        yield Batch("suite", decided, [strategy])
+    hard = generated(plan.HARD_FAMILIES)
+    yield Batch("reach", generated(plan.OTHER_FAMILIES), "auto", GIVE_UP)
+    for strategy in plan.CLIMBERS:
+        yield Batch("reach", hard, strategy, GIVE_UP)
+        if strategy in plan.ON_THE_SUITE:
+            yield Batch("suite", decided, strategy)
 
-    for family, wins, hand_counts, strategies in plan.THRESHOLDS:
-        yield Batch("threshold", generated(family, [wins], hand_counts), strategies)
+    for family, wins, hand_counts, strategy in plan.THRESHOLDS:
+        yield Batch("threshold", generated({family: [wins]}, hand_counts), strategy)
 
-    for comparisons in plan.COMPARISONS.values():
-        for each in comparisons:
-            instances = generated(each.family, each.sizes)
-            # A climber is not run twice. It only makes up for any runs that it has skipped.
-            climbers = [label for label in each.labels if label in plan.CLIMBERS]
-            yield Batch("reach", instances, [each.base, *climbers])
-            yield Batch("comparisons", instances, [s for s in each.labels if s not in climbers])
+    for each in plan.COMPARISONS:
+        instances = generated({each.family: [each.wins]})
+        yield Batch("reach", instances, each.base)  # this makes up for any skipped runs
+        yield Batch("comparisons", instances, each.label)
 
-    family, wins = plan.REPEATED
-    repeated = dict(list(generated(family, [wins]).items())[:4])
-    yield Batch("seeds", repeated, plan.REPEATED_STRATEGIES, repeat=plan.SOLVER_SEEDS)
-
-    small = merged(generated(family, [6], [9]) for family in plan.CONTEST_FAMILIES)
+    small = generated(dict.fromkeys(plan.CONTEST_FAMILIES, (6,)), hand_counts=[9])
     small["hardest"] = rps_cp.read_instance(ROOT / "examples" / "hardest.in")
-    yield Batch("contest", small, plan.CONTEST)
+    for strategy in plan.CONTEST:
+        yield Batch("contest", small, strategy)
 
 
 def run_batches() -> None:
     """Run in the current folder, so that no record holds a path of this machine."""
-    for file in (ROOT / "models" / "unrolled.mzn", *HERE.glob("backtracking.*")):
+    for file in (ROOT / "models" / "unrolled.mzn", HERE / "backtracking.c"):
         shutil.copy(file, ".")
     started = monotonic()
-    for name, instances, strategies, give_up, repeat in batches():
+    for batch in batches():
         minutes = (monotonic() - started) / 60
-        print(f"{minutes:4.1f} min, {name}: {' '.join(strategies)}", file=sys.stderr)
-        jobs = 1 if "auto" in strategies else 2  # auto takes both cores
-        output = f"{name}.jsonl"
-        rps_cp.benchmark(
-            instances, strategies, output, plan.SECONDS, jobs=jobs, give_up=give_up, repeat=repeat
-        )
+        print(f"{minutes:4.1f} min, {batch.results}: {batch.strategy}", file=sys.stderr)
+        batch.run()
+        keep_results(Path(f"{batch.results}.jsonl"))
 
 
-def keep_results() -> None:
-    """Compress the results, but for those of code that has changed since."""
-    for path in Path().glob("*.jsonl"):
-        records = list(map(json.loads, path.read_text("utf-8").splitlines()))
-        latest = {record["strategy"]: record["code_hash"] for record in records}
-        current = [each for each in records if each["code_hash"] == latest[each["strategy"]]]
-        lines = "".join(f"{json.dumps(record)}\n" for record in current)
-        tables.results_file(path.stem).write_bytes(gzip.compress(lines.encode(), mtime=0))
+def run_ablation() -> None:
+    seeds = plan.SEEDS[: plan.ABLATED_COUNT]
+    instances = [rps_cp.generate(plan.ABLATED_FAMILY, plan.ABLATED_WINS, seed=s) for s in seeds]
+    groups = rps_cp.profile(instances, "unrolled", ablate=True, time_limit=plan.SECONDS, jobs=2)
+    groups.to_csv(tables.ABLATION, index=False)
+
+
+def keep_results(path: Path) -> None:
+    """Compress the results in this file, but for those of code that has changed since."""
+    records = list(map(json.loads, path.read_text("utf-8").splitlines()))
+    latest = {record["strategy"]: record["code_hash"] for record in records}
+    current = [each for each in records if each["code_hash"] == latest[each["strategy"]]]
+    lines = "".join(f"{json.dumps(record)}\n" for record in current)
+    tables.results_file(path.stem).write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
 def main() -> None:
@@ -123,8 +123,9 @@ def main() -> None:
     os.chdir(ROOT / "study")
     if not args.redraw:
         run_batches()
-        keep_results()
-    tables.publish_tables()
+        run_ablation()
+    for name, rows in tables.study_tables().items():
+        publish(name, rows)
     tables.draw_figures()
 
 

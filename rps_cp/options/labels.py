@@ -66,7 +66,8 @@ class Option(NamedTuple):
         try:
             return spellings[text.lower()] if spellings else type(self.default)(text)
         except (KeyError, ValueError):
-            hint = suggestion(text, list(spellings))
+            several = " (only bench and compare take several values)"
+            hint = several if "|" in text else suggestion(text, list(spellings))
             raise StrategyError(f"{name} cannot be {text!r}{hint}; it takes {self.valid}") from None
 
 

@@ -142,5 +142,6 @@ def bounds_on_place(instance: Instance, player: int, number: int) -> tuple[int, 
     losses, target = instance.most_losses, instance.wins_needed
     if player == JIWOO:  # he only sits out after a loss
         return max(0, min(number - losses, target)), number
-    # A rival plays every second game, and one more for every two wins. A loss of his gives two.
+    # A rival plays every second game, and one more for every two wins. Each loss of Jiwoo's brings
+    # the rivals two wins: one against him, and one in the game that he then sits out.
     return min(number, target) // 2, min(number, (number + 1) // 2 + losses)

@@ -30,7 +30,9 @@ def load_module(path: str, source: str) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, StrategyError) or is_out_of_memory(error):
             raise
-        raise StrategyError(describe_error(error, path)) from None
+        is_import = isinstance(error, ModuleNotFoundError)
+        hint = " (the folder of this file is not on the import path)" if is_import else ""
+        raise StrategyError(describe_error(error, path) + hint) from None
     return module
 
 

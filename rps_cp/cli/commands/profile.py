@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=positive_number,
         default=SECONDS_FOR_A_RUN,
         metavar="S",
-        help=f"a run (default: {SECONDS_FOR_A_RUN:g})",
+        help=f"seconds of processor time for each run (default: {SECONDS_FOR_A_RUN:g})",
     )
     add("--jobs", type=positive_int, default=1, metavar="J", help="runs at a time (default: 1)")
     add("--json", action="store_true", help="print one object for each row")
@@ -74,7 +74,7 @@ def _print_sizes(found: Profile) -> None:
         sizes = f"{row['variables']:,}", f"{row['constraints']:,}", f"{row['build_share']:.0%}"
         table.append([row["name"], shorten(row["summary"], _LONGEST_SUMMARY), *sizes])
     print_table(table, text_columns=2)
-    print("The rest of the building time goes to work that adds nothing, such as the grid.")
+    print("The rest of the building time goes to work that adds nothing to the model.")
     stats, solved = total_stats(results), sum(not result.cause for result in results)
     if "booleans" in stats:
         print(f"CP-SAT searches {plural(stats['booleans'], 'Boolean')}.")
@@ -101,4 +101,6 @@ def _print_roles(found: Profile) -> None:
 def _difference(row: Row) -> str:
     if row["difference"]:
         return str(row["difference"])
+    if not row["constraints"]:
+        return "another order for search=fixed"
     return "the same plays" if row["tested_on"] else "no small instance has this group"
