@@ -4,13 +4,17 @@ import sys
 from collections import defaultdict
 from importlib.util import find_spec
 from itertools import chain
+from threading import Lock
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from rps_cp.process import tree
 from rps_cp.process.connection import WorkerConnection
 
 from jobs import run_in_folder
+from warm_python import WarmPython
 
 # Tests start hundreds of Pythons, and each would compile what it imports anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -49,6 +53,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="Exact is not installed"))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests stay to the end, so no collection need look at them
+
+
 def _runs_on_exact(label):
     name, _, options = label.partition(":")
     return name == "linear" and ("solver=exact" in options or "solver=" not in options)
@@ -63,8 +71,38 @@ def pytest_runtest_makereport():
     return report
 
 
+IN_EVERY_WORKER = [
+    "jobs",
+    "rps_cp.answering.evidence",
+    "rps_cp.engines.minizinc",
+    "rps_cp.engines.sat",
+    "rps_cp.lab.bench.machine",
+    "rps_cp.search.matching.stages",
+    "rps_cp.strategies.auto",
+    "rps_cp.stress.api",
+]
+CP_SAT = ["rps_cp.engines.cpsat", "rps_cp.engines.cpsat_listing"]
+_CONNECTING = Lock()  # the threads of one test may start workers at once
+
+
 @pytest.fixture(scope="session")
-def _idle_workers():
+def _warm_python():
+    """Return one with CP-SAT or one without, which forks faster and leaves its jobs more memory."""
+    started = {}
+
+    def get(with_cp_sat):
+        with _CONNECTING:
+            if with_cp_sat not in started:
+                started[with_cp_sat] = WarmPython(IN_EVERY_WORKER + CP_SAT * with_cp_sat)
+        return started[with_cp_sat]
+
+    yield get
+    for python in started.values():
+        python.close()
+
+
+@pytest.fixture(scope="session")
+def _idle_workers(_warm_python):
     idle = defaultdict(list)
     yield idle
     for worker in chain(*idle.values()):
@@ -72,14 +110,22 @@ def _idle_workers():
 
 
 @pytest.fixture
-def warm_workers(_idle_workers, monkeypatch):
-    """Let tests share the workers that fork, as loading a solver takes longer than most tests.
+def warm_workers(_warm_python, _idle_workers, monkeypatch):
+    """Spare tests the start of a Python and the loading of a solver, which take longer than most.
 
-    Each job runs in a fresh fork, so it sees nothing of an earlier test. Tests of the processes
-    themselves do without this.
+    A worker is forked from a warm Python, and tests share the workers that fork. Each job runs in
+    a fresh fork, so it sees nothing of an earlier test. Tests of the processes themselves do
+    without this, and a test that sets PYTHONPATH gets a new Python.
     """
 
-    class Shared(WorkerConnection):
+    class Forked(WorkerConnection):
+        def __init__(self, setup):
+            python = _warm_python(any("ortools" in module for module in setup.imports))
+            with _CONNECTING, pytest.MonkeyPatch.context() as patch:
+                patch.setattr("rps_cp.process.connection.tree", forking_from(python))
+                super().__init__(setup)
+
+    class Shared(Forked):
         def run(self, job, *limits):
             return super().run((run_in_folder, (os.getcwd(), *job)), *limits)
 
@@ -90,11 +136,18 @@ def warm_workers(_idle_workers, monkeypatch):
                 _idle_workers[self.key].append(self)
 
     def connect(setup):
-        if not setup.forks or "PYTHONPATH" in os.environ:
+        if not hasattr(os, "fork") or "PYTHONPATH" in os.environ:
             return WorkerConnection(setup)
+        if not setup.forks:
+            return Forked(setup)
         key = setup, tuple(sys.path), os.environ["PATH"]
         worker = _idle_workers[key].pop() if _idle_workers[key] else Shared(setup)
         worker.key = key
         return worker
 
     monkeypatch.setattr("rps_cp.process.pool.WorkerConnection", connect)
+
+
+def forking_from(python):
+    """Stand in for the module `tree`, but start `python -c ...` as a fork."""
+    return SimpleNamespace(**vars(tree) | {"start": lambda line, **_: python.start(*line[2:])})

@@ -10,6 +10,8 @@ from rps_cp import all_plays, cross_check, generate, read_instance
 
 from support import HARDEST, MUST_LOSE, cli, match, save, shell
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 # One hand more than the judge allows, so that a single answer is not checked by dfs.
 TEN_HANDS = match(10, 2, [(1, 10), (2, 10), (3, 10)], [10], [10])
 COUNTLESS = match(20, 12, [(hand, 20) for hand in range(1, 20)], [20] * 24, [20] * 24)

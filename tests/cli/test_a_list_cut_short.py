@@ -8,6 +8,8 @@ from rps_cp import all_plays, read_instance
 
 from support import MUST_LOSE, cli, match, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 # Any twelve of nineteen hands win, in any order.
 COUNTLESS = match(20, 12, [(hand, 20) for hand in range(1, 20)], [20] * 24, [20] * 24)
 

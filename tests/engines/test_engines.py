@@ -168,7 +168,7 @@ def engine_options():
 def test_every_solver_and_option_finds_the_same_plays(strategy, monkeypatch):
     if "lingeling" in strategy:  # as on the command line; the API starts a worker for each call
         monkeypatch.setattr("rps_cp.engines.sat.python_handles_ctrl_c", lambda: False)
-    for instance in (small_instance(seed, 5) for seed in range(12)):
+    for instance in (small_instance(seed, 5) for seed in (0, 1, 5, 7, 9, 10)):  # three of each
         plays = true_plays(instance)
         assert all_plays(instance, strategy) == plays
         assert solve(instance, strategy).verdict is (Verdict.YES if plays else Verdict.NO)

@@ -15,6 +15,8 @@ from rps_cp.strategies.catalogue import find_strategy
 
 from support import MUST_LOSE, ROOT, all_plays, match, needs, save, small_instance, true_plays
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 INSTANCE = read_instance(MUST_LOSE)
 UNROLLED = (ROOT / "models" / "unrolled.mzn").read_text()
 

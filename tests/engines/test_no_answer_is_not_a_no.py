@@ -7,6 +7,8 @@ import pytest
 
 from support import MUST_LOSE, cli, model_file, needs, posix_only, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 ANY_ORDER = """int: N;
 int: K;
 array[1..N, 1..N] of int: outcome;

@@ -154,7 +154,7 @@ def test_files_as_contestants_keep_them(name):
     found, warnings = read(reader, PASTED / "kept" / name)
     assert (found, len(warnings)) == (KEPT[name], name == "blank-test.prob")
     if name.startswith("wrong-answer"):
-        assert cli("solve", "-s", "dfs", str(PASTED / "kept" / name))[0] == 1
+        assert cli("solve", "-s", "matching", str(PASTED / "kept" / name))[0] == 1
 
 
 @both_problems

@@ -11,6 +11,8 @@ from rps_cp.lattice.hands import members
 
 from support import HARDEST, ROOT, cli, save, small_instance, true_plays
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 FOUR_HANDS = ROOT / "examples" / "four-hands.in"
 
 

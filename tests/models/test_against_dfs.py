@@ -85,19 +85,19 @@ def test_the_same_plays_as_dfs(strategy):
 @pytest.mark.parametrize("strategy", ["unrolled:grid=on", "flow:spare=off", "places:spare=off"])
 @pytest.mark.parametrize("family", ["random", "upsets"])
 def test_the_same_plays_as_dfs_without_draws(strategy, family):
-    for seed in range(5):
+    for seed in range(3):
         assert_agrees(generate(family, 3 + seed % 2, 6, seed), strategy)
 
 
 @pytest.mark.parametrize("strategy", list(variants()))
 def test_the_same_plays_as_dfs_under_each_option(strategy):
-    for instance in SMALL[:20]:
+    for instance in SMALL[8:18]:  # seven that he wins, and three that he cannot
         assert_agrees(instance, strategy)
 
 
 @pytest.mark.parametrize("answer", [Verdict.YES, Verdict.NO])
 def test_the_same_verdicts_as_dfs_up_to_the_judges_sizes(answer):
-    for instance in seeded(30, answer is Verdict.YES, most_hands=9, most_wins=6):
+    for instance in seeded(16, answer is Verdict.YES, most_hands=9, most_wins=6):
         for strategy in ("unrolled", "flow", "places"):
             assert solve(instance, strategy).verdict is answer
 

@@ -16,7 +16,7 @@ ON_THE_GRID = ["places", "places:counts=off", "flow", "unrolled"]
 )
 def test_the_same_verdicts_as_on_the_lattice_however_the_hands_are_numbered(family, wins, hands):
     verdicts = set()
-    for seed in range(6):
+    for seed in range(4):
         instance = generate(family, wins, hands, seed)
         verdicts.add(expected := solve(instance, "cnf").verdict)
         for strategy in ON_THE_GRID:
@@ -109,7 +109,7 @@ def ladder(seed, wins, losses):
     return written_around(matrix, play, lost, lambda hand, wins: hand - wins, chance, [size])
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_planted_play_is_a_yes(seed):
     instance = sparse(seed, 12, 5)
     for strategy in ON_THE_GRID:

@@ -16,6 +16,8 @@ from rps_cp.stress.programs.subject import ProgramSubject
 
 from support import HARDEST, ROOT, cli, needs, posix_only, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 PROGRAMS = ROOT / "tests" / "stress" / "programs"
 RIGHT_ROUNDS = """read n
 while read a b; do case $a$b in

@@ -26,6 +26,8 @@ from support import (
     save,
 )
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 PROGRAMS = Path(__file__).with_name("programs")
 TOOLS = {".c": "gcc", ".cpp": "g++", ".java": "javac", ".js": "node"}
 ROUND_ROBIN_BY_GAME = [

@@ -13,6 +13,8 @@ from rps_cp.lab.bench.fingerprint import fingerprint
 
 from support import MUST_LOSE, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 NOTEBOOK = """
 import dataclasses, enum, functools, typing
 import numpy as np

@@ -14,6 +14,8 @@ from rps_cp.strategies.catalogue import find_strategy
 
 from support import MUST_LOSE, ROOT, needs, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 ENGINE = """
 from rps_cp.engines.base import Engine, Exhausted, Found
 from rps_cp.search.dfs import plays

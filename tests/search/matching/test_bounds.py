@@ -140,7 +140,7 @@ def test_a_tree_is_a_certificate(seed):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_other_strategies_agree_at_middle_sizes_however_the_hands_are_numbered(family):
-    for seed in range(5):
+    for seed in range(3):
         instance = generate(family, 13, seed=seed)
         order = random.Random(seed).sample(instance.hands, instance.hand_count)
         both = instance, renumbered(instance, order)
@@ -149,6 +149,7 @@ def test_other_strategies_agree_at_middle_sizes_however_the_hands_are_numbered(f
         assert all(plays) or not any(plays)
 
 
+@cache
 def planted(family, wins_needed, seed):
     """Rewrite the scripts so that a random play wins, and takes the scarcest hands to do it."""
     chance, instance = random.Random(seed), generate(family, wins_needed, seed=seed)

@@ -8,6 +8,8 @@ from rps_cp.strategies.programs.command_line import split_command
 
 from support import MUST_LOSE, program, save
 
+pytestmark = pytest.mark.usefixtures("warm_workers")
+
 INSTANCE = read_instance(MUST_LOSE)
 
 
