@@ -2,6 +2,7 @@ import gc
 import os
 import sys
 from collections import defaultdict
+from functools import cache
 from importlib.util import find_spec
 from itertools import chain
 from threading import Lock
@@ -9,18 +10,20 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from warm_python import WarmPython
 
 from rps_cp.process import tree
 from rps_cp.process.connection import WorkerConnection
+from rps_cp.strategies import user_code
 
 from jobs import run_in_folder
-from warm_python import WarmPython
 
 # Tests start hundreds of Pythons, and each would compile what it imports anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000)  # as in the command: models make many objects, and few cycles
+user_code.compile = cache(compile)  # each run loads its model anew, which is mostly compiling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -72,6 +75,7 @@ def pytest_runtest_makereport():
 
 
 IN_EVERY_WORKER = [
+    "email.parser",  # for the versions of packages
     "jobs",
     "rps_cp.answering.evidence",
     "rps_cp.engines.minizinc",
@@ -140,7 +144,8 @@ def warm_workers(_warm_python, _idle_workers, monkeypatch):
             return WorkerConnection(setup)
         if not setup.forks:
             return Forked(setup)
-        key = setup, tuple(sys.path), os.environ["PATH"]
+        environment = os.environ | {"PYTEST_CURRENT_TEST": ""}
+        key = setup, tuple(sys.path), frozenset(environment.items())
         worker = _idle_workers[key].pop() if _idle_workers[key] else Shared(setup)
         worker.key = key
         return worker

@@ -36,7 +36,7 @@ class WarmPython:
 
 
 class Fork:
-    """As much of a `Popen` as a worker's connection uses. Two lines report its id and its status."""
+    """As much of a `Popen` as a worker's connection uses. It is told its id, then its status."""
 
     def __init__(self, stdin, stdout, reports):
         self.stdin, self.stdout, self._status = stdin, stdout, None

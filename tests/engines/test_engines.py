@@ -63,9 +63,9 @@ def engine(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def solved():
-    """Like `solve`, in workers that stay warm."""
+@pytest.fixture
+def solved(warm_workers):
+    """Like `solve`, but in a worker, and with every result."""
     with WorkerPool() as runner:
         yield lambda instance, label, **how: [
             *run(instance, find_strategy(label), Settings(**how), runner)

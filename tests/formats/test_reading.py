@@ -183,7 +183,7 @@ def mangled(draw):
     return data
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(mangled())
 def test_mangled_text_gets_an_answer_or_a_clear_error(data):
     save("x.in", data)

@@ -21,7 +21,6 @@ from rps_cp.stress.models.suspects import find_suspects
 
 import support
 from support import (
-    HARDEST,
     MUST_LOSE,
     ROOT,
     cli,
@@ -242,7 +241,9 @@ def test_a_function_in_a_notebook_gets_its_lines(monkeypatch):
     cell, source = {"__name__": "__main__"}, Path(tutorial_model()).read_text()
     monkeypatch.setitem(linecache.cache, "<cell>", (0, None, source.splitlines(True), "<cell>"))
     exec(compile(source, "<cell>", "exec"), cell)
-    table = rps_cp.profile([generate("ring", 4), HARDEST], cell["build"], time_limit=60)
+    table = rps_cp.profile(
+        [generate("ring", 4), generate("pigeonhole", 3)], cell["build"], time_limit=60
+    )
     assert table["constraints"].sum() == table.attrs["stats"]["constraints"]
     assert "model.add(sum(moves.values()) <= instance.hand_count)" in list(table["summary"])
 

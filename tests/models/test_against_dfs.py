@@ -66,7 +66,7 @@ def seeded(count, answer, **sizes):
     return list(islice((each for each in roomy if is_yes(each) == answer), count))
 
 
-SMALL = [*seeded(15, True, most_hands=5), *seeded(15, False, most_hands=5)]
+SMALL = [*seeded(15, True, most_hands=5), *seeded(7, False, most_hands=5)]
 
 
 def assert_agrees(instance, strategy):

@@ -38,6 +38,17 @@ os.rename("pids.part", "pids")
 """
 
 
+def sat_model(line):
+    """A model that runs this line and then wins. It loads far faster than one for CP-SAT."""
+    source = f"""from rps_cp.engines.sat import Cnf, Formula
+def build(instance):
+    {line}
+    formula = Formula()
+    return Cnf(formula, [formula.variable("free")], lambda is_true: [[2, 1, 3]])
+"""
+    return "./" + save("mine.py", source)
+
+
 def recorded_pids():
     eventually(Path("pids").exists)
     return [int(pid) for pid in Path("pids").read_text().split()]
@@ -53,7 +64,7 @@ def test_the_time_limit_is_never_a_no(strategy):
 
 @pytest.mark.usefixtures("any_platform")
 def test_the_time_limit_covers_building():
-    result = solve(read_instance(MUST_LOSE), model_file("while True: pass"), time_limit=0.3)
+    result = solve(read_instance(MUST_LOSE), sat_model("while True: pass"), time_limit=0.3)
     assert (result.cause, result.solve_seconds) == (Cause.TIME, 0)
     assert result.build_seconds >= 0.3
 
@@ -124,8 +135,8 @@ def test_handing_a_job_over_is_not_billed_to_its_time_limit():
 
 @pytest.mark.usefixtures("any_platform")
 def test_a_peak_of_memory_counts_however_brief_it_is():
-    hog = model_file("b'x' * (400 << 20)\nreturn CpSat(model, [], lambda value: [[2, 1, 3]])")
-    (result,) = run(read_instance(MUST_LOSE), find_strategy(hog), Settings(memory_limit=350))
+    hog = sat_model("b'x' * (150 << 20)")
+    (result,) = run(read_instance(MUST_LOSE), find_strategy(hog), Settings(memory_limit=130))
     assert result.cause is Cause.MEMORY
 
 
