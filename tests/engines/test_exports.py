@@ -26,8 +26,6 @@ from support import (
     small_instance,
 )
 
-pytestmark = pytest.mark.usefixtures("warm_workers")
-
 TRIMMED = match(2, 3, [(1, 2)], [2], [2])
 INSTANCES = [TRIMMED, read_instance(MUST_LOSE), *(small_instance(seed) for seed in range(14))]
 
