@@ -10,13 +10,13 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from warm_python import WarmPython
 
 from rps_cp.process import tree
 from rps_cp.process.connection import WorkerConnection
 from rps_cp.strategies import user_code
 
 from jobs import run_in_folder
+from warm_python import WarmPython
 
 # Tests start hundreds of Pythons, and each would compile what it imports anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

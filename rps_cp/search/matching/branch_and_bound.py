@@ -27,7 +27,7 @@ from rps_cp.search.matching.region import Array, Region
 
 # Iterations of pricing. A subproblem needs fewer, as it starts from its parent's prices.
 ROOT_ITERATIONS, ITERATIONS = 8, 4
-NARROWEST_BEAM, WIDEST_BEAM = 1024, 4096
+NARROWEST_BEAM, WIDEST_BEAM = 64, 4096
 BEAM_WIDTH_PER_SPLIT = 200  # so much of a beam takes about half as long as one split
 MOST_WAITING = 20_000  # with more subproblems, the latest goes first, so that memory stops growing
 
