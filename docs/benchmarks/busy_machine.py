@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from page import publish
 
 import rps_cp
 
@@ -34,10 +35,13 @@ def ranking(count: int, busy_loops: int) -> pd.DataFrame:
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 12
     quiet, busy = ranking(count, 0), ranking(count, BUSY_LOOPS)
-    table = quiet.add_suffix(" quiet").join(busy.add_suffix(" busy"))
-    table["change"] = (busy.par2 / quiet.par2 - 1).map("{:+.0%}".format)
-    print(f"{count} instances of ring at K={WINS_NEEDED}, {SECONDS} s of CPU time a run")
-    print(table.round(3).to_string())
+    rows = [["strategy", "solved, quiet", "solved, busy", "PAR-2, quiet (s)", "change when busy"]]
+    for strategy in STRATEGIES:
+        before, after = quiet.loc[strategy], busy.loc[strategy]
+        solved = (f"{each.solved:.0f}/{count}" for each in (before, after))
+        change = f"{after.par2 / before.par2 - 1:+.0%}"
+        rows.append([f"`{strategy}`", *solved, f"{before.par2:.2f}", change])
+    publish("busy", rows)
 
 
 if __name__ == "__main__":

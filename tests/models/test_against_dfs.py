@@ -12,13 +12,15 @@ from rps_cp.strategies.catalogue import SEARCHES, built_in_names, find_strategy
 from support import HARDEST, MUST_LOSE, all_plays, is_yes, match, small_instance, true_plays
 
 MODELS = [name for name in built_in_names() if name not in SEARCHES]
+NUMBERS = {}  # the values to try for each option that is a number, as in "flow:depth": [1, 5]
 
 
 def variants():
     """Each other value of a model's own options. tests/engines has those of the engines."""
     for name in MODELS:
         for key, option in function_options(find_strategy(name).load().build).items():
-            values = option.choices or (True, False)
+            is_boolean = isinstance(option.default, bool)
+            values = option.choices or ((True, False) if is_boolean else NUMBERS[f"{name}:{key}"])
             yield from (f"{name}:{key}={format_value(v)}" for v in values if v != option.default)
     yield "places:counts=off,passed=off"
     yield "flow:places=off,ahead=off,redundant=off"
@@ -72,7 +74,7 @@ SMALL = [*seeded(15, True, most_hands=5), *seeded(7, False, most_hands=5)]
 def assert_agrees(instance, strategy):
     plays = true_plays(instance)
     assert all_plays(instance, strategy) == plays
-    if "symmetry" in strategy:  # which listing turns off
+    if ":" in strategy:  # listing turns off any option that may drop plays
         assert solve(instance, strategy).verdict is (Verdict.YES if plays else Verdict.NO)
 
 

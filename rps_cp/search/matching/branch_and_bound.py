@@ -27,7 +27,8 @@ from rps_cp.search.matching.region import Array, Region
 
 # Iterations of pricing. A subproblem needs fewer, as it starts from its parent's prices.
 ROOT_ITERATIONS, ITERATIONS = 8, 4
-NARROWEST_BEAM, WIDEST_BEAM = 64, 4096
+NARROWEST_BEAM, WIDEST_BEAM = 1024, 4096
+TRIAL_BEAMS = 64, 256  # these come first, as an easy play needs no wider one
 BEAM_WIDTH_PER_SPLIT = 200  # so much of a beam takes about half as long as one split
 MOST_WAITING = 20_000  # with more subproblems, the latest goes first, so that memory stops growing
 
@@ -136,6 +137,9 @@ class BranchAndBound:
 
     def _beam_if_due(self, region: Region, marginals: Marginals) -> Iterator[Outcomes | None]:
         """Beams get a fixed share of the effort, and each is wider than the one before."""
+        if not self._beam_width_so_far:
+            for width in TRIAL_BEAMS:
+                yield from beam_search(self.table, region, marginals, width)
         if self._beam_width_so_far <= BEAM_WIDTH_PER_SPLIT * self.stats["splits"]:
             width = min(NARROWEST_BEAM + self._beam_width_so_far, WIDEST_BEAM)
             self._beam_width_so_far += width
