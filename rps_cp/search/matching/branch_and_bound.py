@@ -137,12 +137,11 @@ class BranchAndBound:
 
     def _beam_if_due(self, region: Region, marginals: Marginals) -> Iterator[Outcomes | None]:
         """Beams get a fixed share of the effort, and each is wider than the one before."""
-        if not self._beam_width_so_far:
-            for width in TRIAL_BEAMS:
-                yield from beam_search(self.table, region, marginals, width)
+        widths = [] if self._beam_width_so_far else [*TRIAL_BEAMS]
         if self._beam_width_so_far <= BEAM_WIDTH_PER_SPLIT * self.stats["splits"]:
-            width = min(NARROWEST_BEAM + self._beam_width_so_far, WIDEST_BEAM)
-            self._beam_width_so_far += width
+            widths.append(min(NARROWEST_BEAM + self._beam_width_so_far, WIDEST_BEAM))
+            self._beam_width_so_far += widths[-1]
+        for width in widths:
             self.stats["beams"] += 1
             yield from beam_search(self.table, region, marginals, width)
 
