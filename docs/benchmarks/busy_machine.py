@@ -39,7 +39,7 @@ def main() -> None:
     for strategy in STRATEGIES:
         before, after = quiet.loc[strategy], busy.loc[strategy]
         solved = (f"{each.solved:.0f}/{count}" for each in (before, after))
-        change = f"{after.par2 / before.par2 - 1:+.0%}"
+        change = f"{after.par2 / before.par2 - 1:+z.0%}"
         rows.append([f"`{strategy}`", *solved, f"{before.par2:.2f}", change])
     publish("busy", rows)
 

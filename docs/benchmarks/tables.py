@@ -36,9 +36,14 @@ def each_with(flag: str, values: Iterable[object]) -> list[object]:
     return [word for value in values for word in (flag, value)]
 
 
+def plain_names(strategies: Iterable[str]) -> list[str]:
+    """Return the flags that keep the limits out of the labels, as the page states them."""
+    return [word for strategy in strategies for word in ("--name", strategy, strategy)]
+
+
 def reported(table: str, files: Sequence[Path], strategies: Sequence[str], *flags: object) -> Rows:
     """Return one table of `rps-cp report`, with the labels in its first column set as code."""
-    selection = [*files, *each_with("-s", strategies), *flags]
+    selection = [*files, *each_with("-s", strategies), *plain_names(strategies), *flags]
     command("report", *selection, "--table", table, "--markdown", "table.md")
     lines = Path("table.md").read_text("utf-8").splitlines()
     head, _, *body = (line[2:-2].split(" | ") for line in lines if line.startswith("|"))
@@ -122,5 +127,5 @@ def draw_figures() -> None:
         for panel in panels:
             shutil.copy(f"drawn/{panel}.svg", DOCS / "figures")
 
-    draw("suite", ["cactus-all"])
+    draw("suite", ["cactus-all"], *plain_names(plan.ON_THE_SUITE))
     draw("threshold", ["transition-ring-k40", "transition-upsets-k200"])

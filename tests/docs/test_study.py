@@ -26,11 +26,9 @@ def test_it_uses_only_public_names():
 
 
 def test_each_change_changes_its_base_which_is_a_climber(tables):
-    for comparisons in tables.plan.COMPARISONS.values():
-        for each in comparisons:
-            assert each.base in tables.plan.CLIMBERS
-            if not each.base.startswith("linear"):  # which needs an optional library
-                assert options(each.base) not in map(options, each.labels), each
+    for each in tables.plan.COMPARISONS:
+        assert each.base in tables.plan.CLIMBERS
+        assert options(each.base) != options(each.label), each
 
 
 def options(label):
@@ -39,15 +37,16 @@ def options(label):
 
 def test_the_page_shows_what_the_kept_results_say(tables):
     page = (ROOT / "docs" / "performance.md").read_text("utf-8")
-    suite = tables.reported("ranking", [tables.results_file("suite")], tables.plan.ON_THE_SUITE)
-    rows = [*suite, *tables.thresholds(tables.audited("threshold"))]
+    made = tables.study_tables()
+    rows = [*made["suite"], *made["ablation"]]
     assert len(rows) > 8
     assert [row for row in rows if f"| {' | '.join(row)} |" not in page] == []
 
 
 def test_a_table_replaces_its_namesake_or_is_refused(tables):
+    publish = import_module("page").publish
     page = Path(save("page.md", "a\n<!-- t -->\nold\n<!-- /t -->\nb\n"))
-    tables.publish("t", [["x"], [r"\1"]], Path())
+    publish("t", [["x"], [r"\1"]], Path())
     assert page.read_text() == "a\n<!-- t -->\n| x |\n| --- |\n| \\1 |\n<!-- /t -->\nb\n"
     with pytest.raises(SystemExit, match="no page"):
-        tables.publish("other", [["x"]], Path())
+        publish("other", [["x"]], Path())
