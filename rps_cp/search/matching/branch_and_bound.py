@@ -136,7 +136,10 @@ class BranchAndBound:
         return left
 
     def _beam_if_due(self, region: Region, marginals: Marginals) -> Iterator[Outcomes | None]:
-        """Beams get a fixed share of the effort, and each is wider than the one before."""
+        """Beams get a fixed share of the effort, and each is wider than the one before.
+
+        The trial beams run once, before all others, and do not count against that share.
+        """
         widths = [] if self._beam_width_so_far else [*TRIAL_BEAMS]
         if self._beam_width_so_far <= BEAM_WIDTH_PER_SPLIT * self.stats["splits"]:
             widths.append(min(NARROWEST_BEAM + self._beam_width_so_far, WIDEST_BEAM))
