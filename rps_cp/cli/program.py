@@ -4,11 +4,13 @@ import errno
 import gc
 import io
 import os
+import re
 import signal
 import sys
 from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from functools import partial
 from importlib import import_module
+from itertools import takewhile
 
 from rps_cp import __version__
 from rps_cp.cli.parsing import expand_wildcards, rejoin_quoted
@@ -24,12 +26,12 @@ if TYPE_CHECKING:
 
 _HELP_WIDTH = 80
 COMMANDS = {
-    "rounds": "answer plain rock-paper-scissors rounds",
     "solve": "can Jiwoo win the match? print 1 or 0",
-    "verify": "check a certificate or a reason for a 0",
     "replay": "show a play game by game",
     "draw": "draw the grid of a match, with a play or the nearest miss",
+    "verify": "check a certificate or a reason for a 0",
     "stress": "find an input on which a program or a model is wrong",
+    "rounds": "answer plain rock-paper-scissors rounds",
     "strategies": "list the strategies and their options",
     "compare": "run several strategies on one instance",
     "gen": "write instances of a built-in family, or of your own",
@@ -40,10 +42,12 @@ COMMANDS = {
 }
 _EPILOGUE = """
 examples:
-  echo Rock Paper | rps-cp rounds
   rps-cp solve examples/must-lose-a-game.in --explain
+  rps-cp stress sol.cpp
   rps-cp compare examples/hardest.in
-  rps-cp solve --help
+  echo Rock Paper | rps-cp rounds
+
+`rps-cp help COMMAND` shows the flags of a command, with examples.
 
 exit status: 0 answered, 1 a disagreement or a finding of stress, 2 bad input or usage,
 3 a limit was reached, 4 a strategy failed"""
@@ -106,6 +110,8 @@ def _describe(error: OSError) -> str:
 
 def main(argv: list[str]) -> int:
     """Run one command, and return its exit status."""
+    if argv[:1] == ["help"]:
+        argv = _as_help_flag(argv[1:])
     try:
         if not argv or argv[0] not in COMMANDS:
             _show_overview_or_refuse(argv)
@@ -114,7 +120,7 @@ def main(argv: list[str]) -> int:
         command.add_arguments(parser)
         if not any(word.startswith(("-h", "--h")) for word in argv):
             parser.usage = parser.prog  # or argparse would lay out the whole usage on every run
-        return int(command.main(parser.parse_intermixed_args(argv[1:])))
+        return int(command.main(parser.parse(argv[1:])))
     except InputError as error:
         return print_error(error, BAD_INPUT)
     except TooLargeError as error:
@@ -124,6 +130,13 @@ def main(argv: list[str]) -> int:
             raise
     # Only outside the `except` block is the memory that the command held free again.
     return print_error("out of memory", LIMIT)
+
+
+def _as_help_flag(topics: list[str]) -> list[str]:
+    """Turn `help COMMAND` into `COMMAND --help`. An unknown command is left to be refused."""
+    if not topics or topics[0] == "help":
+        return ["--help"]
+    return [topics[0], "--help"] if topics[0] in COMMANDS else topics[:1]
 
 
 def _show_overview_or_refuse(argv: list[str]) -> None:
@@ -138,7 +151,8 @@ def _show_overview_or_refuse(argv: list[str]) -> None:
     )
     parser.add_argument("--version", action="version", version=f"rps-cp {__version__}")
     parser.parse_known_args(argv)
-    wrong = f"no command {argv[0]!r}{suggestion(argv[0], list(COMMANDS))}" if argv else "no command"
+    known = [*COMMANDS, "help", "--help", "--version"]
+    wrong = f"no command {argv[0]!r}{suggestion(argv[0], known)}" if argv else "no command"
     raise InputError(f"{wrong}; the commands are {', '.join(COMMANDS)}")
 
 
@@ -150,6 +164,25 @@ class _Parser(ArgumentParser):
         formatter = partial(RawDescriptionHelpFormatter, width=_HELP_WIDTH)
         super().__init__(prog, usage, description, epilog, formatter_class=formatter)
         self.register("action", None, _StoreOnce)
+
+    def parse(self, arguments: list[str]) -> Namespace:
+        """Parse flags and files in any order.
+
+        An unknown flag is refused first, or argparse might only miss the flag that was meant.
+        """
+        long_flags = [flag for flag in self._option_string_actions if flag.startswith("--")]
+        for word in takewhile(lambda word: word != "--", arguments):
+            flag = word.partition("=")[0]
+            if re.fullmatch(r"--?[A-Za-z][\w-]*", flag) and not self._knows(flag):
+                self.error(f"no flag {flag}{suggestion(flag, long_flags)}")
+        return self.parse_intermixed_args(arguments)
+
+    def _knows(self, flag: str) -> bool:
+        """A long flag may be cut short. A short one may run into its value, but -seed is a slip."""
+        known = self._option_string_actions
+        if flag.startswith("--"):
+            return any(each.startswith(flag) for each in known)
+        return flag[:2] in known and f"-{flag}" not in known
 
     def error(self, message: str) -> "NoReturn":
         raise InputError(f"{message} (see {self.prog} --help)")

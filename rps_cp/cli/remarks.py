@@ -4,6 +4,7 @@ Remarks go to standard error. The status line shows there that long work is goin
 terminal.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,14 @@ def print_error(message: object, status: int = OK) -> int:
     for line in str(message).split("\n"):
         print(f"rps-cp: {printable(line)}", file=sys.stderr)
     return status
+
+
+def files_or_standard_input(files: list[str]) -> list[str]:
+    """Return the paths to read. A person at a terminal is told that the command waits for them."""
+    if not files and os.isatty(0):
+        keys = "Ctrl-Z and Enter" if os.name == "nt" else "Ctrl-D"
+        print_error(f"no FILE was given, so it is waiting for input; type or paste it, then {keys}")
+    return files or ["-"]
 
 
 class BadInputs:

@@ -133,7 +133,7 @@ def refuse_above(most: int, estimate: int, of: str) -> None:
     """
     if estimate > most:
         need = f"it would need about {estimate:,} {of}, and stops at {most:,}"
-        raise TooLargeError(f"{need}; -s matching takes more")
+        raise TooLargeError(f"{need}; try -s matching")
 
 
 def new_plays(plays: PlayReader, value: Callable[[Any], Any], seen: set[Play]) -> Iterator[Found]:

@@ -33,7 +33,7 @@ try:
     import cpmpy as cp
 except ModuleNotFoundError:
     raise MissingSolverError('CPMpy is not installed; run pip install ".[cpmpy]"') from None
-from cpmpy.expressions.core import Comparison
+from cpmpy.expressions.core import Comparison, Operator
 from cpmpy.expressions.utils import get_bounds
 from cpmpy.solvers.solver_interface import ExitStatus
 from cpmpy.transformations.get_variables import get_variables
@@ -111,6 +111,12 @@ class Cpmpy(Engine):
             from cpmpy.tools.io import write_opb
 
             return f"{write_opb(model, header=comment)}\n"
+        if isinstance(model.objective_, Operator):
+            # CPMpy hands HiGHS the constant of a sum as the number of a column, which spoils the
+            # objective. In a constraint, the same sum arrives whole.
+            total = cp.intvar(*get_bounds(model.objective_))
+            model.add(total == model.objective_)
+            model.minimize(total)
         with TemporaryDirectory() as folder:  # CPMpy's own writer of these would need SCIP
             path = Path(folder, f"match{ending}")
             cp.SolverLookup.get("highs", model).native_model.writeModel(str(path))

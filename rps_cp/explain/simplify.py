@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
+from rps_cp.errors import TooLargeError
 from rps_cp.game.instance import Instance
 from rps_cp.proofs.certificate_format import Certificate, Leaf, Split
 from rps_cp.proofs.certificates import Branch, leaves
@@ -56,7 +57,10 @@ def simplify_certificate(
 def as_case(instance: Instance, only_leaf: LeafExample) -> Case | None:
     """Restate a certificate of one leaf without prices, if no price in it is above 1."""
     if only_leaf.cost is None:
-        all_paths = Branch(StateGraph(instance, turn_limit=instance.most_places), {})
+        try:
+            all_paths = Branch(StateGraph(instance, turn_limit=instance.most_places), {})
+        except TooLargeError:  # the certificate needs only the paths of at most N games
+            return None
         if (games := all_paths.cheapest([1] * instance.hand_count)) < INFINITE_COST:
             return Case("", Argument.OUT_OF_HANDS, needed=games)
         return Case("", Argument.RIVAL_WINS)

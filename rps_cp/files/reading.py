@@ -42,7 +42,7 @@ def open_input(path: str) -> Iterator[io.BufferedReader]:
 def decode(stream: io.BufferedIOBase, most_megabytes: int = 400) -> io.TextIOWrapper:
     """Return the text of a binary stream. This is the one function that chooses an encoding."""
     whole = io.BytesIO()
-    while block := stream.read(_MEGABYTE):
+    while block := stream.read1(_MEGABYTE):  # with `read`, a terminal would need Ctrl-D twice
         whole.write(block)
         if whole.tell() > most_megabytes * _MEGABYTE:
             raise InputError(f"the input is larger than {most_megabytes} MB")

@@ -43,6 +43,15 @@ class WorkerPool:
         for worker in list(self._workers):
             worker.close()
 
+    def close_idle(self) -> None:
+        """Stop the workers that have no job. A later job starts a new one."""
+        with self._lock:
+            idle = [worker for workers in self._idle.values() for worker in workers]
+            self._idle.clear()
+            self._workers.difference_update(idle)
+        for worker in idle:
+            worker.close()
+
     def run(
         self,
         job: Callable[..., Iterable[T]],
@@ -78,7 +87,8 @@ class WorkerPool:
             yield from worker.run((job, arguments), Limits(seconds or inf, megabytes or inf), clock)
         finally:
             if worker.is_idle and (in_place or can_fork):
-                self._idle[setup].append(worker)
+                with self._lock:
+                    self._idle[setup].append(worker)
             else:
                 worker.close()
                 self._workers.discard(worker)

@@ -1,5 +1,6 @@
 """Start, measure and kill a process tree: a process together with all that it has started."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -14,6 +15,7 @@ if sys.platform == "win32":
     from rps_cp.process import windows
 
 MEGABYTE = 1 << 20
+_PR_SET_CHILD_SUBREAPER = 36  # from linux/prctl.h
 
 
 def start(
@@ -103,6 +105,26 @@ def kill_session(leader: int) -> None:
             with suppress(ProcessLookupError, PermissionError):
                 if pid not in (0, leader) and os.getsid(pid) == leader:
                     os.kill(pid, signal.SIGKILL)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of every descendant whose own parent dies, so that none can escape.
+
+    A daemon leaves its parent, its group and its session. On Windows its Job Object still holds it.
+    """
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def kill_orphans() -> None:
+    """Kill the processes that `adopt_orphans` has brought. Call it when no job is running."""
+    if sys.platform == "linux":
+        with suppress(ChildProcessError):  # there is none, which this call finds out cheaply
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            orphans = psutil.Process().children(recursive=True)
+            for orphan in orphans:
+                kill(orphan.pid)
+            psutil.wait_procs(orphans, timeout=1)
 
 
 def _members(pid: int) -> list[psutil.Process]:

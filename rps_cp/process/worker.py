@@ -79,6 +79,7 @@ def serve(scratch: str) -> NoReturn:
     global is_serving
     is_serving = True
     make_stderr_harmless()
+    tree.adopt_orphans()
     # Jobs get neither of the two pipes. What they print goes to standard error.
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -132,6 +133,7 @@ def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
             reaped, status, usage = os.wait4(pid, 0 if ready else os.WNOHANG)
         os.close(fork_ended)
         tree.kill_group(pid)
+        tree.kill_orphans()
         replies.write(b"\n")  # a killed job may have left half a line
         _reply(replies, "ended", (os.waitstatus_to_exitcode(status), *tree.cpu_and_peak(usage)))
 
@@ -147,6 +149,7 @@ def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
     Thread(target=listen, daemon=True).start()
     while True:
         status = _run_job(waiting.get(), replies)
+        tree.kill_orphans()
         _reply(replies, "ended", (status, clock.cpu_so_far(), tree.own_peak_mb()))
 
 

@@ -37,6 +37,14 @@ def test_one_hand_fewer_is_a_no_with_a_reason_and_a_nearest_miss():
     assert "Nearest miss: 499 of 500 wins" in out
 
 
+def test_a_reason_needs_no_path_that_is_longer_than_his_hands_allow():
+    """Nothing beats the first hand of the scripts, and he has no hand to spare for a loss."""
+    stairs = staircase(MAX_WINS)
+    instance = Instance(stairs.matrix, MAX_WINS, *[[1] * (2 * MAX_WINS)] * 2)
+    status, out, _ = cli("solve", save("no.in", instance), "--explain", "--json")
+    assert (status, json.loads(out)["reason"]["complete"]) == (0, True)
+
+
 @pytest.mark.parametrize("strategy", ["unrolled", "automaton", "flow", "places", "cnf", "csp"])
 def test_a_model_declines_the_largest_grid(strategy):
     result = solve(generate("ladder", MAX_WINS, MAX_HANDS), strategy)

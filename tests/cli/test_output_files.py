@@ -89,8 +89,8 @@ def test_a_page_and_figures_replace_their_like_but_not_a_users_figure():
     results = save("one.jsonl", RESULTS.read_text().splitlines()[0])
     command = ("report", results, "-o", "page.html", "--figures", "figures")
     assert cli(*command)[0] == cli(*command, "--figure-width", 4)[0] == 0
-    for name in ("figures/cactus.pdf", "figures/cactus.svg"):
-        Figure().savefig(name)
+    for name, date in ("figures/cactus.pdf", "CreationDate"), ("figures/cactus.svg", "Date"):
+        Figure().savefig(name, metadata={date: None})
         assert f"{Path(name).name}: this file is there already" in cli(*command)[2]
 
 

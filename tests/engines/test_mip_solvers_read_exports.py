@@ -1,5 +1,6 @@
 """CBC and GLPK must read the exported programs as integer programs."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,17 +20,17 @@ INSTANCES = [
 
 
 def cbc(name):
+    Path("cbc.txt").unlink(missing_ok=True)
     said = subprocess.check_output(["cbc", name, "solve", "solution", "cbc.txt"], text=True)
     assert "###" not in said, said
     status = Path("cbc.txt").read_text().partition(" - ")[0]
-    Path("cbc.txt").unlink()
     return {"Optimal": True, "Infeasible": False, "Integer infeasible": False}[status]
 
 
 def glpsol(name):
     flag = "--lp" if name.endswith(".lp") else "--freemps"
-    subprocess.check_output(["glpsol", flag, name, "--output", "glpk.txt"])
-    status = Path("glpk.txt").read_text().partition("Status:")[2].splitlines()[0].strip()
+    subprocess.check_output(["glpsol", flag, name, "--output", "glpsol.txt"])
+    status = Path("glpsol.txt").read_text().partition("Status:")[2].splitlines()[0].strip()
     return {"INTEGER OPTIMAL": True, "INTEGER EMPTY": False}[status]
 
 
@@ -56,3 +57,14 @@ def test_a_model_of_ones_own(is_feasible, ending, total, has_solution):
     model = cp.Model(2 * x + 4 * y == total, maximize=~cp.boolvar())
     name = save(f"mine{ending}", Cpmpy(model, [x], None).export(ending, "mine"))
     assert is_feasible(name) == has_solution
+
+
+@pytest.mark.parametrize("constant", [1, 7, -4])
+@pytest.mark.parametrize("sense", ["minimize", "maximize"])
+def test_an_objective_keeps_its_optimum(is_feasible, ending, sense, constant):
+    x, y = cp.intvar(2, 5), cp.intvar(0, 5)
+    model = cp.Model(x + y == 6, **{sense: x + 3 * y + constant})
+    assert is_feasible(save(f"mine{ending}", Cpmpy(model, [x], None).export(ending, "mine")))
+    said = Path(f"{is_feasible.__name__}.txt").read_text()
+    optimum = float(re.search(r"(?:objective value|Objective:.*=) +(\S+)", said)[1])
+    assert optimum == {"minimize": 8 + constant, "maximize": -14 - constant}[sense]

@@ -81,6 +81,18 @@ def test_children_die_with_a_run_that_ends():
     assert eventually(lambda: all(map(is_gone, recorded_pids())))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to the worker")
+@pytest.mark.parametrize("kind", ["program", "model"])
+def test_a_daemon_dies_with_its_run(kind):
+    starter = save("daemon.py", SPAWNS_A_CHILD.replace('"])', '"], start_new_session=True)'))
+    line = f"import subprocess as s; s.run({[sys.executable, starter]}, stdout=s.DEVNULL)"
+    strategy = program(f"{line}; print(1)") if kind == "program" else sat_model(line)
+    with WorkerPool() as pool:
+        (result,) = run(read_instance(MUST_LOSE), find_strategy(strategy), Settings(), pool)
+        assert result.verdict == "yes"
+        assert eventually(lambda: all(map(is_gone, recorded_pids())))
+
+
 @posix_only
 @pytest.mark.usefixtures("any_platform")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])

@@ -3,7 +3,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rps_cp.cli.remarks import DISAGREEMENT, BadInputs, most_severe, print_error
+from rps_cp.cli.remarks import (
+    DISAGREEMENT,
+    BadInputs,
+    files_or_standard_input,
+    most_severe,
+    print_error,
+)
 from rps_cp.errors import InputError
 from rps_cp.formats.rounds import WINNERS_READER, misstatement
 from rps_cp.messages import printable
@@ -21,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    paths, statuses, bad_inputs = args.files or ["-"], [], BadInputs()
+    paths, statuses, bad_inputs = files_or_standard_input(args.files), [], BadInputs()
     for path in paths:
         try:
             tests = WINNERS_READER.read_path(path, args.strict, print_error, bad_inputs.report)

@@ -12,14 +12,22 @@ from typing import TYPE_CHECKING
 from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays, require_seed
 from rps_cp.cli.answer_printer import AnswerPrinter
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
-from rps_cp.cli.remarks import BAD_INPUT, OK, BadInputs, counting_seconds, most_severe, print_error
+from rps_cp.cli.remarks import (
+    BAD_INPUT,
+    OK,
+    BadInputs,
+    counting_seconds,
+    files_or_standard_input,
+    most_severe,
+    print_error,
+)
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
 from rps_cp.files.writing import CERTIFICATE, Output, drat_proof_kind
 from rps_cp.formats.match import MATCH_READER
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
-from rps_cp.result import Verdict
+from rps_cp.result import Cause, Verdict
 from rps_cp.strategies.catalogue import find_strategy
 
 if TYPE_CHECKING:
@@ -31,7 +39,11 @@ EXAMPLES = """
   rps-cp solve examples/must-lose-a-game.in -s flow --all
   rps-cp solve examples/four-hands.in --shortest
   rps-cp solve examples/hardest.in --proof no.json
-  rps-cp solve examples/hardest.in -s cnf --proof hardest.drat"""
+  rps-cp solve examples/hardest.in -s places --proof hardest.drat"""
+_DRAT_ADVICE = (
+    "no certificate was found in time; -s places can write a DRAT proof instead, "
+    "as in -s places --proof no.drat"
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print one JSON object a line")
     add("--all", action="store_true", help="print every winning play, one a line")
     add("--shortest", action="store_true", help="also print a winning play with the fewest games")
-    add("--proof", metavar="OUT", help="write a certificate of a 0 (with -s cnf: a DRAT proof)")
+    add("--proof", metavar="OUT", help="write a certificate of a 0 (with -s places: a DRAT proof)")
     add("--force", action="store_true", help=FORCE_HELP)
     add("--log", action="store_true", help="show the engine's log on standard error")
     add("--time-limit", type=positive_number, metavar="S", help="seconds for each instance")
@@ -54,8 +66,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     if not args.shortest:
         _let_ctrl_c_kill()
-    request, paths = _request(args), args.files or ["-"]
+    request = _request(args)
     proof = None if args.proof is None else _proof_output(args.proof, request, args.force)
+    paths = files_or_standard_input(args.files)
     statuses, bad_inputs, stdout, pool = [], BadInputs(), sys.stdout, None
     with ExitStack() as cleanup:
         cleanup.enter_context(redirect_stdout(sys.stderr))  # what a model prints is no answer
@@ -130,7 +143,10 @@ def _solve(
     printer.print_answer(answer)
     if proof and answer.result.verdict is Verdict.YES:
         print_error(f"the answer is 1, so there is no proof to write to {proof.path}")
-    return most_severe([status, printer.print_remark(answer)])
+    status = most_severe([status, printer.print_remark(answer)])
+    if proof and proof.kind is CERTIFICATE and answer.result.cause is Cause.TIME:
+        print_error(_DRAT_ADVICE)
+    return status
 
 
 def _answer(

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
+from threading import Timer
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -19,7 +20,10 @@ T = TypeVar("T")
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 30
 _MOST_SUBMITTED = 10_000
-_machines: dict[str, LocalMachine] = {}  # on a worker, by benchmark
+_IDLE_SECONDS = 60
+# These two are used on a worker, and have an entry for each benchmark.
+_machines: dict[str, LocalMachine] = {}
+_idle_timers: dict[str, Timer] = {}
 
 
 class ClusterError(Error):
@@ -132,5 +136,17 @@ class Cluster:
 
 
 def _ask(benchmark: str, method: Callable[..., T], *arguments: Any) -> T:
-    """On a worker, call a method of the benchmark's `LocalMachine`."""
-    return method(_machines.setdefault(benchmark, LocalMachine(is_remote=True)), *arguments)
+    """On a worker, call a method of the benchmark's `LocalMachine`.
+
+    A benchmark that is killed cannot close its machines. So they stop their idle processes by
+    themselves, once no call has ended for a while.
+    """
+    machine = _machines.setdefault(benchmark, LocalMachine(is_remote=True))
+    try:
+        return method(machine, *arguments)
+    finally:
+        if earlier := _idle_timers.pop(benchmark, None):
+            earlier.cancel()
+        timer = _idle_timers[benchmark] = Timer(_IDLE_SECONDS, machine.pool.close_idle)
+        timer.daemon = True
+        timer.start()

@@ -32,12 +32,10 @@ MARKDOWN = Kind(
     rb"(- [^\n]*\n)*- (p: against the next|K \(solved/instances\)|ratio: the geometric)[^\n]*\n"
     rb"(- [^\n]*\n)*\n?)+",
 )
-# Matplotlib dates a figure unless it is told not to, and that tells a user's own from ours.
+# A figure of ours names rps-cp as its creator, which tells it from a user's own.
 FIGURES = {
-    "svg": Kind(
-        "figure", rb"<\?xml [^>]*>\n<!DOCTYPE svg(?!.*<dc:date>).*<dc:title>Matplotlib v.*"
-    ),
-    "pdf": Kind("figure", rb"%PDF-(?!.*/CreationDate).*/Creator \(Matplotlib v.*"),
+    "svg": Kind("figure", rb"<\?xml [^>]*>\n<!DOCTYPE svg.*<dc:title>rps-cp</dc:title>.*"),
+    "pdf": Kind("figure", rb"%PDF-.*/Creator \(rps-cp\).*"),
 }
 
 _CAPTIONS = {

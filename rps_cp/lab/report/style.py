@@ -103,7 +103,9 @@ def render(figure: Figure, file_format: str) -> bytes:
     buffer = io.BytesIO()
     with matplotlib.rc_context(SETTINGS):
         undated = {"Date" if file_format == "svg" else "CreationDate": None}
-        figure.savefig(buffer, format=file_format, metadata=undated, dpi=200)
+        figure.savefig(
+            buffer, format=file_format, metadata={"Creator": "rps-cp", **undated}, dpi=200
+        )
     return buffer.getvalue()
 
 

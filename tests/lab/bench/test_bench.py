@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ import pytest
 from rps_cp import Cause, InputError, benchmark, generate, read_instance, read_results
 from rps_cp.engines.external import run_solver
 from rps_cp.errors import StoppedError
-from rps_cp.lab.bench.cluster import Cluster
+from rps_cp.lab.bench.cluster import Cluster, _ask
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.machine import LocalMachine, Task
 from rps_cp.lab.results.file import read_records
@@ -583,6 +584,17 @@ def test_python_refuses_a_wrong_argument(wrong):
     with pytest.raises(InputError):
         benchmark(**{"instances": MUST_LOSE, "strategies": "dfs", "output": RESULTS} | wrong)
     assert not RESULTS.exists()
+
+
+def test_a_machine_of_a_cluster_that_nobody_closes_lets_its_idle_processes_go(monkeypatch):
+    monkeypatch.setattr("rps_cp.lab.bench.cluster._IDLE_SECONDS", 0.01)
+
+    def pid_of_a_helper(machine):
+        return machine.pool.call(os.getpid, in_place=True)
+
+    for _ in range(2):  # it still serves after that
+        helper = _ask("killed", pid_of_a_helper)
+        assert eventually(partial(is_gone, helper))
 
 
 @pytest.fixture
