@@ -140,7 +140,7 @@ def shell(*arguments, given=""):
 
 def run_examples(page):
     """Run and count a page's commands, which follow a `$`. In their output `...` is anything."""
-    for folder in ("examples", "models"):
+    for folder in ("examples", "models", "docs/benchmarks/results", "tests/formats/pasted"):
         shutil.copytree(ROOT / folder, folder, dirs_exist_ok=True)
     examples = re.findall(r"^\$ rps-cp (.*)\n((?:(?!\$|```).*\n)*)", page, re.M)
     for command, shown in examples:

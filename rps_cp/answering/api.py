@@ -179,7 +179,7 @@ def find_reason(instance: Instance, time_limit: float | None = None) -> dict[str
 
     Returns:
         The reason as a dict, as in `solve --explain --json`, or None if he can win. `verify` and
-        `check_reason` take it, and docs/proofs.md describes it.
+        `check_reason` take it, and docs/reference.md describes it.
 
     Raises:
         InputError: An argument is bad.

@@ -17,7 +17,7 @@ from rps_cp.strategies.catalogue import with_options
 from rps_cp.strategies.model import Model
 
 Row = dict[str, Any]
-"""One group, as `profile --json` prints it. docs/profile.md lists the keys."""
+"""One group, as `profile --json` prints it. docs/reference.md lists the keys."""
 
 Progress = Callable[[int], AbstractContextManager[Callable[[str], object]]]
 """Takes a number of steps, and gives a function to call after each with a line about it."""

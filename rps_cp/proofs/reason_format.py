@@ -1,4 +1,4 @@
-"""The reason for a NO, and its JSON. docs/proofs.md describes the format.
+"""The reason for a NO, and its JSON. docs/reference.md describes the format.
 
 A reason is a list of cases. Each case fixes how Jiwoo's first games end, and gives one argument
 why he cannot win from there. `explain/` finds reasons, and `proofs/reasons.py` checks them.

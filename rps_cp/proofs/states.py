@@ -22,7 +22,7 @@ from rps_cp.proofs.certificate_format import refuse_too_many_states
 Ints = NDArray[np.signedinteger[Any]]
 
 INFINITE_COST = 2**50
-"""Over a thousand times the sum of any prices, yet thousands of these add up within 64 bits."""
+"""Over a thousand times the sum of any prices. No sum has 2¹¹ of these, so none overflows."""
 
 WIN_SIDE, LOSS_SIDE = 0, 1
 """The rows of an array that has an entry for Jiwoo's win, and one for his loss."""

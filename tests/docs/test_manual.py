@@ -1,10 +1,11 @@
 """The manual's commands print what it shows, and its links lead somewhere."""
 
 import re
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
+
+import rps_cp
 
 from support import (
     HARDEST,
@@ -24,17 +25,49 @@ PAGES = [*ROOT.glob("*.md"), ROOT / "models" / "README.md", *ROOT.glob("docs/*.m
 
 @pytest.mark.slow
 def test_the_readme_examples_print_what_they_show():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert run_examples(readme) >= 8
-    code = re.search(r"```python\n(.*?)```", readme, re.S)[1]
-    subprocess.run([sys.executable, "-c", code], check=True)
+    assert run_examples((ROOT / "README.md").read_text("utf-8")) == 6
 
 
-def test_the_tutorials_commands_print_what_it_shows():
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(f"docs/{name}" for name in ("solving", "input", "bench", "report", "performance")),
+        *(f"docs/{name}" for name in ("encodings", "matching", "engines", "internals")),
+        "docs/reference",
+        "models/README",
+    ],
+)
+def test_a_pages_commands_print_what_it_shows(name):
+    assert run_examples((ROOT / f"{name}.md").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", ["solving", "hardness"])
+def test_a_pages_python_runs_and_prints_what_its_comments_say(name, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    exec(code := re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", code)
+
+
+@pytest.mark.slow
+def test_the_tutorial_can_be_followed_to_its_end():
     tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-    tutorial_model()
-    assert run_examples(tutorial) >= 10
     assert (ROOT / "examples" / "four-hands.in").read_text() in tutorial
+    model = Path(tutorial_model())
+    first_part, *parts = tutorial.split("```diff\n")
+    commands = run_examples(first_part)
+    for part in parts:
+        lines = part.partition("```")[0].splitlines(keepends=True)
+        before = "".join(line[1:] for line in lines if not line.startswith("+"))
+        assert model.read_text().count(before) == 1
+        model.write_text(model.read_text().replace(before, "".join(line[1:] for line in lines)))
+        commands += run_examples(part)
+    assert (len(parts), commands) == (3, tutorial.count("$ rps-cp"))
+
+
+def test_the_reference_lists_every_public_name():
+    page = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in rps_cp.__all__ if f"`{name}`" not in page] == []
 
 
 def test_the_tutorials_model_finds_the_plays_that_dfs_finds():

@@ -176,13 +176,10 @@ def test_find_reason_gives_what_check_reason_takes():
             find_reason(*arguments)
 
 
-def test_the_examples_in_the_docs_run_as_printed(capsys):
+def test_the_examples_in_the_docs_run_as_printed():
     page = (ROOT / "docs" / "proofs.md").read_text("utf-8")
-    assert run_examples(page) == 4
+    assert run_examples(page) == 5
     assert verify(read_instance(HARDEST), re.search(r"```json\n(.*?)```", page, re.S)[1])
-    code = re.search(r"```python\n(.*?)```", page, re.S)[1]
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", code)
 
 
 def test_find_reason_never_passes_a_time_out_off_as_a_reason():

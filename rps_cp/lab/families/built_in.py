@@ -91,7 +91,10 @@ def _sparse(hands: int, wins: int, random: StableRandom, density: float = 4.0) -
 def _ring(hands: int, wins: int, random: StableRandom, beaters: int = 1) -> Recipe:
     """K hands form a ring, in which each is beaten by the next. All other pairs draw.
 
-    The answers change from NO to YES near N = 1.3 K, and the instances there are hard.
+    Jiwoo must win with each hand of the ring, and can lose only with the other L = N - K hands.
+    There are about C(K + L, L) paths. With c = 1 + 3L/K, one of them covers the ring with a chance
+    of about c^K / C(cK, K). The product is 1 near L = 0.28 K, so there the answers change from NO
+    to YES, and the instances are hard. With more `beaters`, that happens at a smaller N.
     """
     if beaters < 1:
         raise InputError(f"beaters of 1 or more, not {beaters}")
@@ -114,7 +117,8 @@ def _upsets(hands: int, wins: int, random: StableRandom) -> Recipe:
     """An earlier hand beats every later one, except that each key beats one strong hand.
 
     The first (K + 1) / 2 hands are strong, and the rivals show only those. The keys come next, so
-    that exactly K hands can win a game. No two different hands draw, as on the judge.
+    that exactly K hands can win a game. The sets of beaters are nearly nested, but none lies inside
+    another. No two different hands draw, as on the judge.
     """
     _require(hands > wins, f"N of at least K+1 = {wins + 1}", hands)
     strong = (wins + 1) // 2

@@ -1,7 +1,7 @@
 """A suite: a named set of instances that never changes, with the answers that are known.
 
 The package holds only a suite's manifest, and the instances are generated from its seeds.
-docs/bench.md describes the manifest.
+docs/reference.md describes the manifest.
 """
 
 import json

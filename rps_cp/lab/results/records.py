@@ -1,4 +1,4 @@
-"""A record is one run, as the results file keeps it. docs/bench.md lists its keys."""
+"""A record is one run, as the results file keeps it. docs/reference.md lists its keys."""
 
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256

@@ -1,4 +1,8 @@
-"""Run a C or C++ program under the compiler's address and undefined-behaviour sanitizers."""
+"""Run a C or C++ program under the compiler's address and undefined-behaviour sanitizers.
+
+An overflow may do no harm here and still fail on the judge, so a program that has passed is built
+again with them. They do not see a variable that is read before it is set.
+"""
 
 import os
 from contextlib import suppress
