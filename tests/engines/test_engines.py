@@ -1,5 +1,6 @@
 """One set of tests for every engine, and for the searches beside them."""
 
+import json
 import re
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from support import (
     MUST_LOSE,
     ROOT,
     all_plays,
+    cli,
     eventually,
     is_gone,
     match,
@@ -185,3 +187,13 @@ def cpu_seconds(process):
         return process.cpu_times().user
     except psutil.NoSuchProcess:
         return 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "has_counters"), [([], False), (["--log"], True), (["--all"], True)]
+)
+def test_the_default_sat_solver_is_kissat_unless_that_cannot_do_the_job(flags, has_counters):
+    """Of the two, only CaDiCaL has counters."""
+    assert find_strategy("places").describe().version.startswith("kissat")
+    status, out, _ = cli("solve", MUST_LOSE, "-s", "places", "--json", *flags)
+    assert (status, "conflicts" in json.loads(out.splitlines()[0])["stats"]) == (0, has_counters)
