@@ -38,7 +38,7 @@ def build(
     """
     cells = instance.most_turns * instance.hand_count * (1 if slots == "ranks" else 3)
     pairs = cells * instance.hand_count // 2 if amo == "pairwise" else 0
-    refuse_above(10_000_000, 12 * (estimated_scores(instance) + cells) + pairs, "clauses")
+    refuse_above(9_000_000, 12 * (estimated_scores(instance) + cells) + pairs, "clauses")
     lattice, formula = Lattice(instance), Formula()
 
     taken = [formula.variable(lattice.name(edge)) for edge in lattice.edges]

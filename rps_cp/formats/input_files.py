@@ -161,6 +161,8 @@ class Reader(ABC, Generic[Given, Stated]):
 
         content = read_json(text, _LONGEST_JSON)
         tests = content.get("tests") if isinstance(content, dict) else content
+        if isinstance(content, dict) and content.get("format") == "rps-cp-certificate":
+            raise InputError("this is a proof, and no instance; use `rps-cp verify FILE PROOF`")
         if not isinstance(tests, list) or not 1 <= len(tests) <= _MOST_TESTS:
             expected = f'a list of "tests", as from Competitive Companion, up to {_MOST_TESTS:,}'
             raise InputError(f"expected JSON with {expected}")

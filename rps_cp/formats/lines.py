@@ -138,7 +138,8 @@ def warn_unchecked(lines: Sequence[Line], warn: Warn) -> None:
     if lines:
         numbers = ", ".join(f"line {line.number}" for line in lines[:5])
         others = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-        warn(f"{numbers}{others}: this may state an answer, but it is not checked")
+        advice = "put an answer by itself, right below its input"
+        warn(f"{numbers}{others}: this may state an answer, but it is not checked; {advice}")
 
 
 def _may_state(line: Line, answer: str, is_code: bool) -> bool:

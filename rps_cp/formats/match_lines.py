@@ -5,6 +5,7 @@ refused at that line, and never be read as another instance.
 """
 
 import io
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -25,6 +26,7 @@ from rps_cp.messages import quoted
 from rps_cp.result import Verdict
 
 _ANSWERS = {"0": Verdict.NO, "1": Verdict.YES}
+_LABELLED = r"[:=>→⇒]\W*([01])\b"
 _MOST_PROSE_INSIDE = 12  # lines that label the parts of one instance
 
 
@@ -183,6 +185,11 @@ def _stated_answer(last: Line, after: list[Line], warn: Warn) -> Verdict | None:
         return None
     (line, word), *others = answers
     below = next((each for each in after if each.number > line.number and each.values), None)
+    neighbours = [each for each, _ in answers if each in (line, below)]
+    if len(set(re.findall(_LABELLED, " ".join(each.text for each in neighbours)))) > 1:
+        # Only the words of the labels could tell `got: 0` from `expected: 1`.
+        warn(f"line {line.number}: both 0 and 1 are stated here, so neither is checked")
+        return None
     if below and below.values == ["0"] and line.values != [word]:
         word = "0"  # the 1 of `Output: 1` above an answer is the number of the sample
     warn_unchecked([line for line, other in others if other != word], warn)

@@ -12,6 +12,7 @@ from rps_cp.lab.bench.machine import LocalMachine, Task
 from rps_cp.lab.report.intervals import FEWEST_INSTANCES, geometric_ratio, ratio_interval
 from rps_cp.lab.results.records import RunLimits
 from rps_cp.lab.roles import WRONG_PLAY, Roles, small_instances
+from rps_cp.messages import plural
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.catalogue import with_options
 from rps_cp.strategies.model import Model
@@ -52,7 +53,7 @@ def ablate(model: Model, rows: Sequence[Row], whole: Sequence[Result], runs: Run
     with runs.progress(len(small)) as step:
         for instance in small:
             roles.test_on(instance)
-            step(f"small instances: {len(roles.redundant)} groups seem redundant")
+            step(f"small instances: {plural(len(roles.redundant), 'group')} may be redundant")
     tried, given = roles.redundant, model.given_options.get(WITHOUT)
     variants = [
         with_options(model, {WITHOUT: f"{given}+{name}" if given else name}) for name in tried

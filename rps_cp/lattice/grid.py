@@ -60,6 +60,15 @@ def estimated_spots(instance: Instance) -> int:
     return (instance.wins_needed + instance.most_losses) * (instance.most_losses + 1)
 
 
+def estimated_variables(instance: Instance, nodes: int) -> int:
+    """Return roughly the most variables for a path among so many nodes, and hands for its demands.
+
+    The trees of demands have up to N nodes for each different hand that the rivals show.
+    """
+    shown = {*instance.kyunghee[: instance.most_places], *instance.minho[: instance.most_places]}
+    return 4 * nodes + 2 * len(shown) * instance.hand_count
+
+
 class Grid:
     """The positions at which Jiwoo plays and can still win, as nodes in order of depth.
 

@@ -57,9 +57,10 @@ def describe_pattern(pattern: Pattern) -> str:
         statement = f"All {pattern.failing:,} wrong answers were {mistake}"
     return (
         f"{statement}.\n"
-        f"  Of {pattern.passing:,} ordinary inputs without this fault, "
-        f"{pattern.passing_with:,} were of that kind.\n"
-        f"  The fault showed on none of {pattern.fresh_without:,} fresh inputs of other kinds."
+        "  That count includes further runs, which were made to test this statement.\n"
+        f"  Of {pattern.passing:,} other inputs, on which it did not fail so, "
+        f"{pattern.passing_with:,} also meet this condition.\n"
+        f"  The fault showed on none of {pattern.fresh_without:,} fresh inputs that do not meet it."
     )
 
 

@@ -101,8 +101,8 @@ def _has_round_after(rounds: Rounds, winner: str) -> bool:
 
 # Of two features that fit equally well, the earlier one is stated.
 MATCH_FEATURES = (
-    Feature("when the true answer is 0", lambda m: not _is_yes(m), mistake="1 for 0"),
-    Feature("when the true answer is 1", _is_yes, mistake="0 for 1"),
+    Feature("when the true answer is 0", lambda m: not _is_yes(m), mistake="1 instead of 0"),
+    Feature("when the true answer is 1", _is_yes, mistake="0 instead of 1"),
     Feature("when K=N", lambda m: m.wins_needed == m.hand_count),
     Feature("when K>N", lambda m: m.wins_needed > m.hand_count),
     Feature("when Jiwoo could get K wins, but a rival reaches K first", _is_too_late),

@@ -33,7 +33,7 @@ CATALOGUE = (
         (Rules(scripts_follow="match"), Rules(scripts_follow="match, for Jiwoo too")),
     ),
     Misreading(
-        "a draw goes to the challenger",
+        "a draw goes to the player who has just come in",
         _DRAWS,
         (Rules("challenger"), Rules("challenger", first_holder=KYUNGHEE)),
     ),

@@ -62,7 +62,8 @@ def describe_own_test(name: str, trial: Trial) -> str:
 
 def describe_verdict(findings: Findings, problem: Problem = MATCH) -> str:
     """Sum up as a judge would."""
-    faults = [f"{fault} ({findings.faults[fault]})" for fault in Fault if fault in findings.faults]
+    counts = {fault: findings.faults[fault] for fault in Fault if fault in findings.faults}
+    faults = [f"{fault} on {plural(count, 'input')}" for fault, count in counts.items()]
     skipped = f"; skipped {findings.skipped} as too large, or like those that hit a limit" * bool(
         findings.skipped
     )

@@ -51,6 +51,11 @@ def test_a_model_declines_the_largest_grid(strategy):
     assert (result.verdict, result.cause) == (Verdict.UNKNOWN, Cause.TOO_LARGE)
 
 
+def test_flow_declines_by_its_trees_of_demands_as_well_as_by_its_grid():
+    """This grid is of a size that it takes, but hundreds of different demands would need 5 GB."""
+    assert solve(generate("random", 274, MAX_HANDS), "flow").cause is Cause.TOO_LARGE
+
+
 def test_the_checker_declines_too_many_states():
     instance = generate("ladder", MAX_WINS, MAX_HANDS)
     certificate = Certificate(instance_hash(instance), ()).as_dict()

@@ -83,3 +83,16 @@ def test_a_certificate_that_comes_too_late_points_to_drat():
     assert "-s places can write a DRAT proof instead" in err
     _, _, err = cli("solve", hard, "-s", "places", "--proof", "no.drat", "--time-limit", 0.05)
     assert ("not finished" in err, "instead" in err) == (True, False)
+
+
+def test_a_proof_in_the_place_of_its_instance_is_named():
+    assert cli("solve", HARDEST, "--proof", "no.json")[0] == 0
+    status, _, err = cli("verify", "no.json", HARDEST)
+    assert (status, "this is a proof, and no instance" in err) == (2, True)
+
+
+@pytest.mark.parametrize(("others", "status"), [([], 2), (["-s", "cnf:solver=cadical195"], 0)])
+def test_a_ranking_by_conflicts_says_why_the_default_sat_solver_has_none(others, status):
+    assert cli("bench", HARDEST, "-s", "cnf", *others, "-o", "runs.jsonl")[0] == 0
+    ended, _, err = cli("report", "runs.jsonl", "--metric", "conflicts")
+    assert (ended, "Kissat has no counters" in err, "did you mean" in err) == (status, True, False)

@@ -234,7 +234,8 @@ def test_the_parts_may_have_labels(form):
     ],
 )
 def test_a_line_that_may_be_the_answer_is_named(line):
-    warning = "t: line 7: this may state an answer, but it is not checked"
+    warning = "t: line 7: this may state an answer, but it is not checked; "
+    warning += "put an answer by itself, right below its input"
     assert read(MATCH_READER, save("t", format_instance(YES) + line)) == ([(YES, None)], [warning])
 
 
@@ -252,9 +253,13 @@ def test_a_note_does_not_replace_the_answer_above_it():
     assert (found, "line 15" in warning) == ([(NO, "1")], True)
 
 
-def test_a_second_answer_that_differs_is_named():
-    found, (warning,) = read(MATCH_READER, save("t", format_instance(YES) + "mine: 0\ntrue: 1"))
-    assert (found, "line 8" in warning) == ([(YES, "0")], True)
+@pytest.mark.parametrize(
+    "note",
+    ["mine: 0\ntrue: 1", "expected: 1\ngot:      0", "expected: 1, got: 0", "정답: 1 / 출력: 0"],
+)
+def test_of_two_answers_side_by_side_neither_is_taken(note):
+    warning = "t: line 7: both 0 and 1 are stated here, so neither is checked"
+    assert read(MATCH_READER, save("t", format_instance(YES) + note)) == ([(YES, None)], [warning])
 
 
 def test_the_functions_read_what_the_commands_do_but_demand_one_instance():

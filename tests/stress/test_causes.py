@@ -71,7 +71,7 @@ def test_a_slip_outside_the_catalogue_is_described_with_its_counts():
     assert (says_0.feature, k_is_n.feature) == ("when the true answer is 1", "when K=N")
     assert 2 * k_is_n.passing_with < k_is_n.passing
     assert k_is_n.failing > k_is_n.fresh_failing >= 5
-    assert f"All {says_0.failing} wrong answers were 0 for 1." in causes(findings)
+    assert f"All {says_0.failing} wrong answers were 0 instead of 1." in causes(findings)
     assert f"All {k_is_n.failing} times that it answered wrongly were when K=N." in causes(findings)
 
 

@@ -80,7 +80,7 @@ def test_only_the_time_limit_suggests_that_an_output_is_endless(monkeypatch):
 def test_too_many_answers_are_reported_for_their_pairs():
     doubled = script(RIGHT_ROUNDS % "if [ $a = $b ]; then echo Player2; fi;")
     status, out, _ = stress("--rounds", doubled, runs=9)
-    assert (status, "Verdict: too many answers (3)." in out) == (1, True)
+    assert (status, "Verdict: too many answers on 3 inputs." in out) == (1, True)
     assert "too many answers on 3 of the nine pairs: Rock Rock, Scissors Scissors, Paper P" in out
 
 
@@ -90,7 +90,7 @@ def test_a_crash_on_a_pair_that_was_passed_over_is_in_the_verdict_too():
         case $a$b in PaperPaper) exit 1;; RockRock) echo Player1;; *) echo Tie;; esac"""
     out = stress("--rounds", script(code), runs=2)[1]
     assert "It crashed on 1 of the nine pairs: Paper Paper." in out
-    assert "crash (1)" in out
+    assert "crash on 1 input" in out
 
 
 @needs("gcc")

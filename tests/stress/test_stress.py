@@ -93,7 +93,7 @@ def test_shrinking_passes_from_long_scripts_to_the_judges():
 @pytest.mark.usefixtures("any_platform")
 def test_a_program_costs_no_new_python_for_each_run():
     out = stress(script("echo $PPID >> parents; exit 1"), runs=5)[1]
-    assert "Verdict: crash (5)." in out
+    assert "Verdict: crash on 5 inputs." in out
     assert len(set(Path("parents").read_text().split()[:5])) == 1
 
 
@@ -160,7 +160,7 @@ def test_the_peak_memory_is_the_programs_own():
     assert 100 < peak(program("hog = b'x' * (100 << 20); print(1)"))[0] < 120
     hog = script(f"exec '{sys.executable}' -Sc 'hog = b\"x\" * (70 << 20); print(input())'")
     out = stress(hog, "--rounds", save("x.in", "1\nRock Rock\n"), runs=0)[1]
-    assert "Verdict: too much memory (1)." in out
+    assert "Verdict: too much memory on 1 input." in out
 
 
 @posix_only

@@ -30,7 +30,7 @@ EXAMPLES = """
   rps-cp report starter.jsonl -o report.html --csv runs.csv --figures figures
   rps-cp report starter.jsonl -s "flow*" -s cnf --family keys --latex ranking.tex
   rps-cp report starter.jsonl -k 20,30 --baseline cnf --name cnf "Plain SAT"
-  rps-cp report starter.jsonl --metric conflicts --baseline cnf
+  rps-cp report starter.jsonl --metric conflicts --baseline flow
   rps-cp report starter.jsonl --table reach --markdown reach.md"""
 _COLUMN_INCHES, _NARROWEST_INCHES, _WIDEST_INCHES = 3.4, 2, 20
 

@@ -17,7 +17,7 @@ from rps_cp.cli.remarks import (
 from rps_cp.errors import InputError, RunFailedError
 from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.files.writing import check_folder
-from rps_cp.messages import printable
+from rps_cp.messages import plural, printable
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.stress import wording
@@ -75,7 +75,12 @@ def main(args: Namespace) -> int:
         return print_error(f"{strategy.label} declined every input", LIMIT)
     if findings.causes:
         print("", *findings.causes, sep="\n")
-    print(f"\n{wording.describe_verdict(findings, problem)}")
+    notes = dict(findings.notes)
+    if misstated:
+        notes["tests"] = f"the stated answer is wrong in {plural(len(misstated), 'test')} of yours"
+    if findings.faults and args.runs == 0:
+        notes["next"] = "without --runs 0, stress shrinks a failing test and explains it"
+    print(f"\n{wording.describe_verdict(findings._replace(notes=notes), problem)}")
     return DISAGREEMENT if findings.faults or misstated else bad_inputs.status
 
 

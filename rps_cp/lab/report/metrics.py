@@ -58,11 +58,20 @@ def metric_named(name: str, solved: Sequence[Record]) -> Metric:
     counts = [count for count in map(metric.of, solved) if count is not None]
     if not counts:
         known = ["cpu", "wall", *sorted({key for record in solved for key in record.result.stats})]
+        hint = "" if advice_on_counters(solved) else suggestion(name, known)
         raise InputError(
-            f"no solved run has the counter {name!r}{suggestion(name, known)}; "
-            f"the metrics are {', '.join(known)}"
+            f"no solved run has the counter {name!r}{hint}; "
+            f"the metrics are {', '.join(known)}{advice_on_counters(solved)}"
         )
     if min(counts) < 0:
         raise InputError(f"{name} is no measure of effort, as some runs have it below 0")
     least = metric.least if any(count % 1 for count in counts) else 1
     return Metric(name, least, max(least, *counts))
+
+
+def advice_on_counters(records: Sequence[Record]) -> str:
+    """Return the end of a message on a missing counter, if the default SAT solver is its cause."""
+    has_kissat = any(
+        (each.provenance.solver_version or "").startswith("kissat") for each in records
+    )
+    return "; Kissat has no counters, so run a SAT model with solver=cadical195" * has_kissat

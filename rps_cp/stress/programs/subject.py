@@ -108,7 +108,9 @@ class ProgramSubject(Subject):
 
         inputs = own if runs == 0 else [*own, *self.problem.extremes(random)]
         if not (blamed_input := next(filter(is_blamed, inputs), None)):
-            self._checked = f"{copy.clean_runs} of {plural(len(inputs), 'input')} ran to the end"
+            self._checked = (
+                f"{copy.clean_runs} of {plural(len(inputs), 'chosen input')} ran to the end"
+            )
             self._checked += " under the sanitizers, with no complaint"
             return None
         most_trials = 0 if runs == 0 else _SANITIZED_TRIALS

@@ -141,16 +141,16 @@ def test_a_sweep_over_n_and_options_has_them_in_its_names():
 def test_the_manuals_own_family_runs_as_printed():
     manual = (ROOT / "docs" / "bench.md").read_text("utf-8")
     code, command = re.search(
-        r"(?s)```python\n(# mine.py.*?)```\n\n`rps-cp (.*?)`", manual
+        r"(?s)```python\n(# circle.py.*?)```\n\n`rps-cp (.*?)`", manual
     ).groups()
-    save("mine.py", code)
+    save("circle.py", code)
     status, out, _ = cli(*command.replace('"', "").split())
     assert (status, len(out.splitlines())) == (0, 15)
-    assert family_in_name(Path(out.splitlines()[0]).stem) == ("mine", {"reach": 1})
+    assert family_in_name(Path(out.splitlines()[0]).stem) == ("circle", {"span": 1})
     made = read_instance(out.splitlines()[-1])
-    assert made == generate("./mine.py:reach=3", 10, seed=4) != generate("./mine.py:reach=3", 10)
+    assert made == generate("./circle.py:span=3", 10, seed=4) != generate("./circle.py:span=3", 10)
     assert wins_of(made) == [3] * 13
-    assert generate(Path("mine.py"), 10, 20).hand_count == 20
+    assert generate(Path("circle.py"), 10, 20).hand_count == 20
 
 
 OWN = "from rps_cp import generate\ndef family(k, n, random, word='a/b+c', flag=True):\n    {}\n"
