@@ -52,7 +52,7 @@ def build(
         symmetry: Of two interchangeable hands, use the lower one first.
     """
     nodes = estimated_spots(instance) if graph == "grid" else estimated_scores(instance)
-    refuse_above(1_200_000, estimated_variables(instance, nodes), "variables")  # each takes 3 KB
+    refuse_above(1_100_000, estimated_variables(instance, nodes), "variables")  # each takes 3 KB
     match_graph: Graph = Grid(instance) if graph == "grid" else Lattice(instance)
     model = CpModel()
 

@@ -1,8 +1,7 @@
 """Establish the answers of the standard suite again, by the evidence that its manifest names.
 
-`python suite.py "ring-k50-*"` takes only the instances whose names fit a pattern. With `--open`,
-the open instances get the attempts that the manifest lists. The exit status is 1 unless every
-instance is as the manifest says.
+`python suite.py "ring-k50-*"` takes only the instances whose names fit a pattern. The exit status
+is 1 unless every decided instance is as the manifest says.
 """
 
 import json
@@ -31,30 +30,24 @@ def fault_of(instance: Instance, entry: dict[str, Any]) -> str:
         check = cross_check(instance, "matching", SECONDS)
         is_certified = check.confirmed_by == "certificate"
         return "" if is_certified else f"no certificate: {check.detail or check.result.verdict}"
-    if kind == "two engines":
-        results = [solve(instance, strategy, SECONDS) for strategy in evidence["strategies"]]
-        engines = {result.engine for result in results if result.verdict is Verdict.NO}
-        said = ", ".join(f"{result.engine}: {result.verdict}" for result in results)
-        return "" if len(engines) == len(results) > 1 else f"two engines do not say no: {said}"
-    for strategy, seconds in evidence["seconds"].items():
-        if (result := solve(instance, strategy, seconds)).verdict is not Verdict.UNKNOWN:
-            return f"no longer open: {strategy} answers {result.verdict}"
-    return ""
+    results = [solve(instance, strategy, SECONDS) for strategy in evidence["strategies"]]
+    engines = {result.engine for result in results if result.verdict is Verdict.NO}
+    said = ", ".join(f"{result.engine}: {result.verdict}" for result in results)
+    return "" if len(engines) == len(results) > 1 else f"two engines do not say no: {said}"
 
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("patterns", nargs="*", default=["*"], metavar="PATTERN")
-    parser.add_argument("--open", action="store_true", help="also try the open instances")
     args, faults = parser.parse_args(), []
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "rps_cp", "gen", "--suite", "standard", "-o", folder]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         for entry in json.loads(Path(folder, "manifest.json").read_text("utf-8"))["instances"]:
             name = entry["name"]
-            if (entry["answer"] or args.open) and any(fnmatch(name, p) for p in args.patterns):
+            if entry["answer"] and any(fnmatch(name, p) for p in args.patterns):
                 faults.append(fault_of(read_instance(Path(folder, f"{name}.in")), entry))
-                confirmed = f"{entry['answer'] or 'open'} ({entry['evidence']['kind']})"
+                confirmed = f"{entry['answer']} ({entry['evidence']['kind']})"
                 print(f"{name}: {faults[-1] or confirmed}", flush=True)
     if not faults:
         parser.error("no instance fits these patterns")

@@ -35,7 +35,7 @@ _OPTIONS = {
 _NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
 _STATES_PER_SECOND = 250_000  # if matching answers at all, it mostly does so at about this pace
 _REST_PER_WORK, _LONGEST_REST = 9, 1.0  # after that, it works a tenth of the time
-_VARIABLES_IN_MEMORY = 1_200_000  # in all the models that run at once
+_VARIABLES_IN_MEMORY = 1_100_000  # in all the models that run at once
 
 
 class Schedule(NamedTuple):

@@ -1,5 +1,6 @@
 """The standard suite: its bytes never change, and its answers hold."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -63,12 +64,25 @@ def test_each_answer_has_its_file_and_its_evidence_and_each_play_wins(folder):
             assert replay(instance, entry["evidence"]["hands"]).won
 
 
-def test_the_manual_has_the_counts_and_the_open_instances():
+def test_the_manual_has_the_counts():
     page = (ROOT / "docs" / "bench.md").read_text("utf-8")
     counts = Counter((entry["family"], entry["answer"]) for entry in ENTRIES)
     for family, _ in counts:
         assert " | ".join(str(counts[family, answer]) for answer in ("yes", "no", None)) in page
-    assert all(f"`{entry['name']}`" in page for entry in ENTRIES if not entry["answer"])
+
+
+def test_the_manual_has_the_long_runs_and_each_no_among_them_rests_on_two_engines():
+    page = (ROOT / "docs" / "bench.md").read_text("utf-8")
+    kept = gzip.decompress((ROOT / "docs/benchmarks/results/open.jsonl.gz").read_bytes())
+    records = list(map(json.loads, kept.splitlines()))
+    for entry in (each for each in ENTRIES if not each["answer"]):
+        auto, *others = (run for run in records if run["instance_hash"] == entry["sha256"])
+        assert (auto["strategy"], auto["time_limit"]) == ("auto", 600)
+        answers = {run["engine"]: run["verdict"] for run in (auto, *others) if not run["cause"]}
+        assert answers in ({}, {"places (PySAT)": "no", "CP-SAT": "no"})
+        seconds = [auto["solve_seconds"], *(run["cpu_seconds"] for run in others)]
+        cells = [f"`{entry['name']}`", "NO" if answers else "open", *map(round, seconds)]
+        assert f"| {' | '.join(map(str, cells))} |" in page
 
 
 def test_bench_reads_the_families_and_agrees_with_cheap_answers(folder):
