@@ -100,7 +100,7 @@ def test_a_long_output_is_judged_by_its_end_and_costs_few_starts():
     for (int i = 0; n == 9 && k == 6 && i < 150000; i++) puts("looking");
     k += (has"""
     status, out, _ = stress(changed("contestant.c", ("k += (has", debugging)), HARDEST, runs=30)
-    assert (status, "Verdict: extra output (" in out, "31 of 31" in out) == (1, True, True)
+    assert (status, "Verdict: extra output on" in out, "31 of 31" in out) == (1, True, True)
     assert len(Path("starts").read_text()) <= 70
 
 
