@@ -85,11 +85,11 @@ class Formula:
             self.clauses += map(tuple, encoded.clauses)
             self.variable_count = max(self.variable_count, encoded.nv)
 
-    def exactly(self, count: int, literals: Iterable[int]) -> None:
-        """Add clauses that make exactly `count` of the `literals` true."""
+    def exactly(self, count: int, literals: Iterable[int], encoding: str | None = None) -> None:
+        """Add clauses that make exactly `count` of the `literals` true, by `at_most` both ways."""
         listed = list(literals)
-        self.at_most(count, listed)
-        self.at_most(len(listed) - count, (-literal for literal in listed))
+        self.at_most(count, listed, encoding)
+        self.at_most(len(listed) - count, (-literal for literal in listed), encoding)
 
     def tally(self, before: Sequence[int], literal: int, most: int) -> list[int]:
         """Add one step of a sequential counter, and forbid its count to pass `most`.

@@ -134,8 +134,10 @@ def _argument(instance: Instance, case: Case) -> str:
     wins, size = instance.wins_needed, instance.hand_count
     every_path = f"every path {'on ' if case.outcomes else ''}to {plural(wins, 'win')}"
     is_one_hand = len(case.hands) == 1
-    supply = f"and there {'is' if is_one_hand else 'are'} only {len(case.hands)}"
-    of_hands = f"of {'hand' if is_one_hand else 'the hands'} {_listed(case.hands)}"
+    supply = (
+        "and he may show it only once" if is_one_hand else f"and there are only {len(case.hands)}"
+    )
+    more = f"it {_times(case.needed)} more" if is_one_hand else f"{case.needed} more"
     match case.argument:
         case Argument.RIVAL_WINS:
             return _rival_wins(instance, case)
@@ -147,13 +149,24 @@ def _argument(instance: Instance, case: Case) -> str:
         case Argument.CLASH if not case.hands:
             return f"nothing beats hand {_hands_met(instance, case)[case.turns[0] - 1]}"
         case Argument.CLASH:
-            return f"{_games_so_far(instance, case)} takes {len(case.turns)} {of_hands}, {supply}"
+            return f"{_games_so_far(instance, case)} takes {_uses(len(case.turns), case)}, {supply}"
         case Argument.COUNTING if case.turns:
-            so_far = f"{_games_so_far(instance, case)} takes {len(case.turns)} {of_hands}"
-            return f"{so_far}, {every_path} needs {case.needed} more, {supply}"
+            so_far = f"{_games_so_far(instance, case)} takes {_uses(len(case.turns), case)}"
+            return f"{so_far}, {every_path} needs {more}, {supply}"
         case Argument.COUNTING:
-            return f"{every_path} needs {case.needed} {of_hands}, {supply}"
+            return f"{every_path} needs {_uses(case.needed, case)}, {supply}"
     return "open"
+
+
+def _uses(count: int, case: Case) -> str:
+    """Word so many uses of the case's hands, as in "hand 3 twice" or "2 of the hands 4, 7"."""
+    if len(case.hands) == 1:
+        return f"hand {case.hands[0]} {_times(count)}"
+    return f"{count} of the hands {_listed(case.hands)}"
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 def _rival_wins(instance: Instance, case: Case) -> str:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from math import inf
-from threading import Lock
+from threading import RLock
 from typing import Any, Self, TypeVar
 
 from rps_cp.errors import WorkerError
@@ -27,7 +27,7 @@ class WorkerPool:
         self._prepare = prepare
         self._idle: dict[WorkerSetup, list[WorkerConnection]] = defaultdict(list)
         self._workers: set[WorkerConnection] = set()
-        self._lock = Lock()
+        self._lock = RLock()  # the garbage collector may end a run while the lock is held
         self._closed = False
 
     def __enter__(self) -> Self:

@@ -96,3 +96,8 @@ def test_a_ranking_by_conflicts_says_why_the_default_sat_solver_has_none(others,
     assert cli("bench", HARDEST, "-s", "cnf", *others, "-o", "runs.jsonl")[0] == 0
     ended, _, err = cli("report", "runs.jsonl", "--metric", "conflicts")
     assert (ended, "Kissat has no counters" in err, "did you mean" in err) == (status, True, False)
+
+
+def test_a_solution_in_the_place_of_an_instance_points_to_stress():
+    status, _, err = cli("solve", save("sol.cpp", "int main() {}"))
+    assert (status, "use `rps-cp stress sol.cpp`" in err) == (2, True)

@@ -27,3 +27,16 @@ def test_at_most_allows_just_the_right_assignments(encoding, bound):
         solver.append_formula(formula.clauses)
         for assignment in product(*((literal, -literal) for literal in literals)):
             assert solver.solve(assignment) == (sum(x > 0 for x in assignment) <= bound)
+
+
+def test_exactly_takes_an_encoding():
+    sizes = set()
+    for encoding in ("seqcounter", "totalizer"):
+        formula = Formula()
+        literals = [formula.variable(name) for name in "abcde"]
+        formula.exactly(2, literals, encoding)
+        sizes.add((formula.variable_count, len(formula.clauses)))
+        with Solver(name="minisat22", bootstrap_with=formula.clauses) as solver:
+            for assignment in product(*((literal, -literal) for literal in literals)):
+                assert solver.solve(assignment) == (sum(x > 0 for x in assignment) == 2)
+    assert len(sizes) == 2

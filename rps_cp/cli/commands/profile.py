@@ -6,6 +6,7 @@ The option without=NAME leaves a group out, wherever a strategy is named."""
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from textwrap import shorten
 
 from rps_cp.cli.display import print_table, progress, warn
@@ -50,7 +51,8 @@ def main(args: Namespace) -> int:
     model, bad_inputs = find_strategy(args.strategy), BadInputs()
     instances = read_instances(args.paths, warn, bad_inputs.report)
     options = BenchOptions(args.time_limit, jobs=args.jobs)
-    found = profile_model(instances, model, args.ablate, options, progress)
+    steps = partial(progress, plain_every=10)
+    found = profile_model(instances, model, args.ablate, options, steps)
     if args.json:
         for row in found.rows:
             print(json.dumps(row))

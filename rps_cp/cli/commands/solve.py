@@ -77,6 +77,7 @@ def main(args: Namespace) -> int:
                 inputs = MATCH_READER.read_path(path, args.strict, print_error, bad_inputs.report)
             except InputError as error:
                 bad_inputs.report(error)
+                _point_to_stress_if_source(path)
                 continue
             if proof and len(paths) * len(inputs) > 1:
                 raise InputError("--proof writes one file, so give one FILE with one instance")
@@ -106,6 +107,13 @@ def _request(args: Namespace) -> Request:
         shortest=args.shortest,
     )
     return Request(strategy, settings, args.check, args.explain)
+
+
+def _point_to_stress_if_source(path: str) -> None:
+    from rps_cp.strategies.programs.languages import language_of
+
+    if language_of(path):
+        print_error(f"to test a solution, use `rps-cp stress {path}`")
 
 
 def _proof_output(path: str, request: Request, force: bool) -> Output:
