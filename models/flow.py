@@ -17,7 +17,14 @@ from rps_cp.engines.cpsat import CpSat
 from rps_cp.engines.cpsat_demand_tree import TreeVariables, add_demand_tree
 from rps_cp.game.instance import Instance, Play
 from rps_cp.lattice.assignment import assignments
-from rps_cp.lattice.grid import GOAL, START, Grid, estimated_spots, estimated_variables
+from rps_cp.lattice.grid import (
+    GOAL,
+    MOST_VARIABLES,
+    START,
+    Grid,
+    estimated_spots,
+    estimated_variables,
+)
 from rps_cp.lattice.hands import HandSet, interchangeable, members, union
 from rps_cp.lattice.places import Graph, fates, losses_need_hands
 from rps_cp.lattice.reach import short_of_hands
@@ -52,7 +59,7 @@ def build(
         symmetry: Of two interchangeable hands, use the lower one first.
     """
     nodes = estimated_spots(instance) if graph == "grid" else estimated_scores(instance)
-    refuse_above(1_100_000, estimated_variables(instance, nodes), "variables")  # each takes 3 KB
+    refuse_above(MOST_VARIABLES, estimated_variables(instance, nodes), "variables")
     match_graph: Graph = Grid(instance) if graph == "grid" else Lattice(instance)
     model = CpModel()
 

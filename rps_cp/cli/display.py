@@ -15,6 +15,7 @@ from rps_cp.messages import printable
 
 if TYPE_CHECKING:
     from rps_cp.lab.report.standings import Standings
+    from rps_cp.lab.report.tables import Table as ReportTable
 
 _PIPE_WIDTH, _ROOMY_WIDTH = 400, 100
 
@@ -40,14 +41,9 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
     print(drawn.get(), end="")
 
 
-def print_standings(
-    standings: "Standings", names: Sequence[str] = (), baseline: str | None = None
-) -> int:
-    """Wrong answers first, then the tables with these names, or all. Returns the exit status."""
-    from rps_cp.lab.report.tables import tables
-
+def print_standings(standings: "Standings", shown: Sequence["ReportTable"]) -> int:
+    """Wrong answers first, then these tables. Returns the exit status."""
     is_narrow = sys.stdout.isatty() and Console().width < _ROOMY_WIDTH
-    shown = tables(standings, names, baseline)
     for fault in standings.faults:
         print(printable(fault))
     for warning in standings.warnings:

@@ -22,6 +22,7 @@ _MARKS_TO_SPACE = dict.fromkeys(map(ord, "[](){}|'`*"), ord(" "))
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _INVISIBLE_TO_SPACE = dict.fromkeys((0xFEFF, 0x200B, 0x2060), ord(" "))
 _CONTROL_CHARACTER = r"[\x00-\x08\x0e-\x19\x1b-\x1f]"
+END_OF_LABEL = "[:=>→⇒]"
 _LINE_COMMENT_MARKS = ("#", "//", "-- ", "%")
 _END_OF_COMMENT = ("*/", '"""', "'''", "-->")
 
@@ -47,7 +48,7 @@ class Line(NamedTuple):
     def values_after_label(self) -> list[str]:
         """The values after the last colon, = or arrow, as in `Output: 0`, or after a lone #."""
         # In a file with too little Chinese to tell its encoding by, the colon comes out as £º.
-        found = re.match(r"(?i).*([:=>→⇒]|£º)|#\s|\W*(ans|답)\s", self.text)
+        found = re.match(rf"(?i).*({END_OF_LABEL}|£º)|#\s|\W*(ans|답)\s", self.text)
         return _without_marks(self.text[found.end() :]) if found else []
 
 

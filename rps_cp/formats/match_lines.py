@@ -12,6 +12,7 @@ from itertools import takewhile
 from rps_cp.errors import InputError
 from rps_cp.formats.input_files import Reader
 from rps_cp.formats.lines import (
+    END_OF_LABEL,
     Line,
     Warn,
     error_at,
@@ -26,7 +27,7 @@ from rps_cp.messages import quoted
 from rps_cp.result import Verdict
 
 _ANSWERS = {"0": Verdict.NO, "1": Verdict.YES}
-_LABELLED = r"[:=>→⇒]\W*([01])\b"
+_ANSWER_AFTER_A_LABEL = rf"{END_OF_LABEL}\W*([01])\b"
 _MOST_PROSE_INSIDE = 12  # lines that label the parts of one instance
 
 
@@ -185,8 +186,8 @@ def _stated_answer(last: Line, after: list[Line], warn: Warn) -> Verdict | None:
         return None
     (line, word), *others = answers
     below = next((each for each in after if each.number > line.number and each.values), None)
-    neighbours = [each for each, _ in answers if each in (line, below)]
-    if len(set(re.findall(_LABELLED, " ".join(each.text for each in neighbours)))) > 1:
+    side_by_side = " ".join(each.text for each, _ in answers if each in (line, below))
+    if set(re.findall(_ANSWER_AFTER_A_LABEL, side_by_side)) == {"0", "1"}:
         # Only the words of the labels could tell `got: 0` from `expected: 1`.
         warn(f"line {line.number}: both 0 and 1 are stated here, so neither is checked")
         return None

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from rps_cp.game.instance import Instance
-from rps_cp.lattice.hands import HandSet, beaters, hand_set
+from rps_cp.lattice.hands import HandSet, beaters, hand_set, reachable_hands
 from rps_cp.lattice.positions import Place, Position
 
 T = TypeVar("T")
@@ -21,6 +21,9 @@ T = TypeVar("T")
 # DEAD is the target of an edge that does not exist. GOAL and DEAD are negative, so that a list
 # with a value for each node can hold theirs as two more entries at its end.
 START, GOAL, DEAD = 0, -1, -2
+
+MOST_VARIABLES = 1_100_000
+"""The `estimated_variables` that fit in 4 GB, as CP-SAT takes a little over 3 KB for each."""
 
 Outcomes = tuple[bool, ...]
 """A path from START, given by whether Jiwoo wins each of his games."""
@@ -65,8 +68,7 @@ def estimated_variables(instance: Instance, nodes: int) -> int:
 
     The trees of demands have up to N nodes for each different hand that the rivals show.
     """
-    shown = {*instance.kyunghee[: instance.most_places], *instance.minho[: instance.most_places]}
-    return 4 * nodes + 2 * len(shown) * instance.hand_count
+    return 4 * nodes + 2 * len(set(reachable_hands(instance))) * instance.hand_count
 
 
 class Grid:

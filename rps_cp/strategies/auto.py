@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Counters, Event, Exhausted, Found, Settings, Started, Stopped
 from rps_cp.game.instance import Instance
-from rps_cp.lattice.grid import estimated_spots, estimated_variables
+from rps_cp.lattice.grid import MOST_VARIABLES, estimated_spots, estimated_variables
 from rps_cp.lattice.hands import beaters
 from rps_cp.lattice.scores import estimated_scores
 from rps_cp.options.labels import Option, resolve_options
@@ -35,7 +35,6 @@ _OPTIONS = {
 _NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
 _STATES_PER_SECOND = 250_000  # if matching answers at all, it mostly does so at about this pace
 _REST_PER_WORK, _LONGEST_REST = 9, 1.0  # after that, it works a tenth of the time
-_VARIABLES_IN_MEMORY = 1_100_000  # in all the models that run at once
 
 
 class Schedule(NamedTuple):
@@ -109,7 +108,7 @@ class Auto(Strategy):
         cores = int(options["cores"]) or min(_MOST_CORES, usable_cores())
         head_start = float(options["moment"]) * max(1, nodes / _NODES_PER_MOMENT)
         turn = head_start + 1 + estimated_scores(instance) / _STATES_PER_SECOND
-        most_models = max(1, _VARIABLES_IN_MEMORY // estimated_variables(instance, nodes))
+        most_models = max(1, MOST_VARIABLES // estimated_variables(instance, nodes))
         return Schedule(cores, most_models, head_start, turn)
 
     def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:

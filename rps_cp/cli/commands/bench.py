@@ -73,7 +73,10 @@ def main(args: Namespace) -> int:
         )
     except ClusterError as error:
         return print_error(f"the cluster failed ({error}); the same command resumes", FAILURE)
-    status = print_standings(ranked) if (ranked := standings(records)).runs else OK
+    from rps_cp.lab.report.tables import tables  # it loads NumPy, which no run needs
+
+    ranked = standings(records)
+    status = print_standings(ranked, tables(ranked)) if ranked.runs else OK
     if killed:
         lost = f"runs lost at every try, to a kill, a failing machine or an edit: {killed}"
         return print_error(f"{lost}; the same command tries again", status or FAILURE)

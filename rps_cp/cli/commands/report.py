@@ -110,7 +110,7 @@ def main(args: Namespace) -> int:
             output.write(content)
         except InputError as error:
             status = print_error(error, BAD_INPUT)
-    return most_severe([status, print_standings(ranked, args.table, baseline)])
+    return most_severe([status, print_standings(ranked, shown)])
 
 
 def _sizes(text: str) -> list[int]:
