@@ -101,3 +101,13 @@ def test_a_ranking_by_conflicts_says_why_the_default_sat_solver_has_none(others,
 def test_a_solution_in_the_place_of_an_instance_points_to_stress():
     status, _, err = cli("solve", save("sol.cpp", "int main() {}"))
     assert (status, "use `rps-cp stress sol.cpp`" in err) == (2, True)
+
+
+def test_a_command_that_is_suggested_keeps_a_file_name_as_one_word():
+    assert "`rps-cp stress 'my $(sol).cpp'`" in cli("solve", save("my $(sol).cpp", "int x;"))[2]
+
+
+def test_a_misspelt_counter_gets_its_suggestion_beside_runs_of_kissat():
+    assert cli("bench", HARDEST, "-s", "cnf:solver=auto|cadical195", "-o", "runs.jsonl")[0] == 0
+    status, _, err = cli("report", "runs.jsonl", "--metric", "conflict")
+    assert (status, "did you mean conflicts?" in err, "Kissat" in err) == (2, True, False)

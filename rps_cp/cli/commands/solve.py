@@ -110,10 +110,12 @@ def _request(args: Namespace) -> Request:
 
 
 def _point_to_stress_if_source(path: str) -> None:
+    from shlex import quote
+
     from rps_cp.strategies.programs.languages import language_of
 
     if language_of(path):
-        print_error(f"to test a solution, use `rps-cp stress {path}`")
+        print_error(f"to test a solution, use `rps-cp stress {quote(path)}`")
 
 
 def _proof_output(path: str, request: Request, force: bool) -> Output:

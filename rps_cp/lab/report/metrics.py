@@ -8,6 +8,7 @@ from rps_cp.lab.results.records import Record
 from rps_cp.messages import suggestion
 
 _CLOCKS = {"": "CPU or wall seconds", "cpu": "CPU seconds", "wall": "wall seconds"}
+_SAT_COUNTERS = ("conflicts", "decisions", "propagations", "restarts")
 
 
 class Metric(NamedTuple):
@@ -58,10 +59,9 @@ def metric_named(name: str, solved: Sequence[Record]) -> Metric:
     counts = [count for count in map(metric.of, solved) if count is not None]
     if not counts:
         known = ["cpu", "wall", *sorted({key for record in solved for key in record.result.stats})]
-        hint = "" if advice_on_counters(solved) else suggestion(name, known)
+        hint = advice_on_counter(name, solved) or suggestion(name, known)
         raise InputError(
-            f"no solved run has the counter {name!r}{hint}; "
-            f"the metrics are {', '.join(known)}{advice_on_counters(solved)}"
+            f"no solved run has the counter {name!r}{hint}; the metrics are {', '.join(known)}"
         )
     if min(counts) < 0:
         raise InputError(f"{name} is no measure of effort, as some runs have it below 0")
@@ -69,9 +69,9 @@ def metric_named(name: str, solved: Sequence[Record]) -> Metric:
     return Metric(name, least, max(least, *counts))
 
 
-def advice_on_counters(records: Sequence[Record]) -> str:
-    """Return the end of a message on a missing counter, if the default SAT solver is its cause."""
-    has_kissat = any(
-        (each.provenance.solver_version or "").startswith("kissat") for each in records
-    )
-    return "; Kissat has no counters, so run a SAT model with solver=cadical195" * has_kissat
+def advice_on_counter(name: str, records: Sequence[Record]) -> str:
+    """Return a remark for a message on a missing counter, if another SAT solver would have it."""
+    solvers = (each.provenance.solver_version or "" for each in records)
+    if name in _SAT_COUNTERS and any(solver.startswith("kissat") for solver in solvers):
+        return " (Kissat has no counters, so run a SAT model with solver=cadical195)"
+    return ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.lab.report.competitors import competitor_names
-from rps_cp.lab.report.metrics import Metric, advice_on_counters, metric_named
+from rps_cp.lab.report.metrics import Metric, advice_on_counter, metric_named
 from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
@@ -190,7 +190,8 @@ def _measured(runs: Sequence[Run], metric: Metric, warn: Warn) -> list[Run]:
     if lacking := ", ".join(sorted({run.competitor for run in runs} - having)):
         if not having:
             raise InputError(f"no strategy has recorded {metric.unit} for all its solved runs")
-        advice = advice_on_counters([run.record for run in runs if run.competitor not in having])
+        left_out = [run.record for run in runs if run.competitor not in having]
+        advice = advice_on_counter(metric.name, left_out)
         warn(f"left out, as some or all of their runs have no {metric.unit}: {lacking}{advice}")
     return [run._replace(metric=metric) for run in runs if run.competitor in having]
 
