@@ -1,6 +1,9 @@
 """Small helpers for the wording of messages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+Warn = Callable[[str], object]
+"""A function that shows one line of warning to the user. The library prints nothing itself."""
 
 _LONGEST_QUOTE = 30
 _HARMLESS_SPACES = "\u00a0\u3000"

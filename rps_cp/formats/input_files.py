@@ -9,7 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from rps_cp.errors import InputError
 from rps_cp.files.reading import OnBadFile, decode, first_characters, open_input, refuse
-from rps_cp.formats.lines import Line, Warn, read_lines, read_text
+from rps_cp.formats.lines import Line, read_lines, read_text
+from rps_cp.messages import Warn
 
 Given = TypeVar("Given")
 """One input of a problem."""

@@ -3,18 +3,17 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
+from rps_cp.messages import Warn
 
 # These limits bound the memory. The largest match has a million values, in 2 MB.
 MOST_LINES = 1_100_000
 _LONGEST_LINE = 8_000_000
 _LONGEST_TEXT = 20_000_000
 
-Warn = Callable[[str], object]
-"""Takes one line about something that was passed over. The readers print nothing themselves."""
 
 # Spreadsheets put values in quotes, and old Windows tools end a file with Ctrl-Z.
 _SEPARATORS = str.maketrans(',;"\x1a', "    ")

@@ -14,7 +14,6 @@ from rps_cp.formats.input_files import Reader
 from rps_cp.formats.lines import (
     END_OF_LABEL,
     Line,
-    Warn,
     error_at,
     is_number,
     read_lines,
@@ -23,7 +22,7 @@ from rps_cp.formats.lines import (
     warn_unchecked,
 )
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance, InstanceError, check_size, script_length
-from rps_cp.messages import quoted
+from rps_cp.messages import Warn, quoted
 from rps_cp.result import Verdict
 
 _ANSWERS = {"0": Verdict.NO, "1": Verdict.YES}

@@ -13,7 +13,6 @@ from rps_cp.formats.input_files import NamedTest, Reader
 from rps_cp.formats.lines import (
     MOST_LINES,
     Line,
-    Warn,
     error_at,
     is_number,
     parse_line,
@@ -23,7 +22,7 @@ from rps_cp.formats.lines import (
     warn_unchecked,
 )
 from rps_cp.game.rounds import HANDS, WINNER
-from rps_cp.messages import plural, quoted, suggestion
+from rps_cp.messages import Warn, plural, quoted, suggestion
 
 Rounds = tuple[tuple[str, str], ...]
 """The two hands of each round."""

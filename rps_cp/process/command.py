@@ -21,9 +21,6 @@ from rps_cp.process.watcher import POLL_SECONDS, Limits, Watcher
 MOST_OUTPUT = 1 << 16
 _PRINT_CHILDRENS_PEAK = "from resource import *; print(getrusage(RUSAGE_CHILDREN).ru_maxrss)"
 
-CommandLimits = Limits
-"""The limits of a program. As on a judge, the seconds are processor time."""
-
 
 class CommandOutput(NamedTuple):
     """What a program did.
@@ -58,7 +55,7 @@ def run_command(
     arguments: Sequence[str],
     given: str = "",
     most_bytes: int = MOST_OUTPUT,
-    limits: CommandLimits | None = None,
+    limits: Limits | None = None,
     may_print_more: bool = False,
     in_empty_folder: bool = False,
 ) -> CommandOutput:
@@ -103,7 +100,7 @@ def run_command(
 
 
 def remeasure_peak_mb(
-    arguments: Sequence[str], given: str, limits: CommandLimits, in_empty_folder: bool = False
+    arguments: Sequence[str], given: str, limits: Limits, in_empty_folder: bool = False
 ) -> float | None:
     """Run a program once more, to measure a peak of memory that is below this process's own.
 
@@ -120,7 +117,7 @@ def remeasure_peak_mb(
 
 
 def _wait_within(
-    limits: CommandLimits | None, process: "subprocess.Popen[bytes]", started: float
+    limits: Limits | None, process: "subprocess.Popen[bytes]", started: float
 ) -> Termination:
     """Wait for a program to end, while a thread kills it if it passes a limit."""
     watcher, ended = Watcher(limits or Limits(), "cpu", Times(started)), Event()

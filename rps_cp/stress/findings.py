@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from rps_cp.process.command import CommandLimits
+from rps_cp.process.watcher import Limits
 from rps_cp.stress.diagnosis import Diagnosis
 from rps_cp.stress.problems import Input, OutputLines
 
@@ -139,7 +139,7 @@ class Findings(NamedTuple):
     """
 
     faults: Counter[Fault]
-    limits: CommandLimits
+    limits: Limits
     seed: int = 0
     counterexamples: Sequence[Counterexample] = ()
     tried: int = 0

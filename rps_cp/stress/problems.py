@@ -15,8 +15,8 @@ from rps_cp.game.judge import JUDGE_ROUNDS, JUDGE_ROUNDS_MEGABYTES, JUDGE_ROUNDS
 from rps_cp.game.rounds import HANDS, WINNER
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.messages import plural
-from rps_cp.process.command import CommandLimits
 from rps_cp.process.pool import WorkerPool
+from rps_cp.process.watcher import Limits
 from rps_cp.result import Verdict
 from rps_cp.strategies.catalogue import CERTIFIER, find_strategy
 from rps_cp.strategies.run import run
@@ -38,7 +38,7 @@ class Problem(NamedTuple):
 
     name: str  # in this module
     words: tuple[str, ...]  # one of which is on each line of an answer
-    limits: CommandLimits  # before any allowance for a language
+    limits: Limits  # before any allowance for a language
     judge: str  # whose limits those are
     read: Callable[..., Iterable[tuple[str, Any, Any]]]  # a path's tests, with their stated answers
     misstatement: Callable[[str, Any, Any], str]  # how such an answer is wrong, if it is
@@ -122,7 +122,7 @@ def _extreme_rounds(random: StableRandom) -> Iterator[Rounds]:
 MATCH = Problem(
     name="MATCH",
     words=("0", "1"),
-    limits=CommandLimits(seconds=2, megabytes=512),
+    limits=Limits(seconds=2, megabytes=512),
     judge="Baekjoon 16986",
     read=MATCH_READER.read_path,
     misstatement=_match_misstatement,
@@ -141,7 +141,7 @@ MATCH = Problem(
 ROUNDS = Problem(
     name="ROUNDS",
     words=("Player1", "Player2", "Tie"),
-    limits=CommandLimits(JUDGE_ROUNDS_SECONDS, JUDGE_ROUNDS_MEGABYTES),
+    limits=Limits(JUDGE_ROUNDS_SECONDS, JUDGE_ROUNDS_MEGABYTES),
     judge="OpenJudge NOI 1.7 04",
     read=read_judge_rounds,
     misstatement=_rounds_misstatement,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.process.command import CommandLimits
+from rps_cp.process.watcher import Limits
 from rps_cp.result import Cause
 from rps_cp.stress.findings import Counterexample, Fault, Findings, Trial
 from rps_cp.stress.problems import MATCH, Input, Problem
@@ -35,7 +35,7 @@ class InputGroup(NamedTuple):
     most_time_outs: int = MOST_TIME_OUTS
 
 
-def too_slow(trial: Trial, limits: CommandLimits) -> str:
+def too_slow(trial: Trial, limits: Limits) -> str:
     """Return the words for a run that passed its time limit."""
     if trial.cpu_seconds > limits.seconds:
         return f"no answer within {limits.seconds:g} s of CPU time"
@@ -46,7 +46,7 @@ class Subject(ABC):
     """What is under test. Only `try_on` has no default."""
 
     problem: Problem = MATCH
-    limits: CommandLimits
+    limits: Limits
     has_read = True  # whether it may have read an input
 
     @abstractmethod

@@ -12,7 +12,7 @@ from rps_cp.cli.parsing import rejoin_quoted
 from rps_cp.formats.strict import read_strict_match_text
 from rps_cp.game.judge import beyond_judge
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.process.command import CommandLimits
+from rps_cp.process.watcher import Limits
 from rps_cp.stress.inputs import aimed_inputs
 from rps_cp.stress.shrink import shrink, simpler_matches
 from rps_cp.stress.simulator import Rules, can_win
@@ -146,8 +146,8 @@ def test_slow_goes_by_cpu_time_with_a_guard_for_sleep(nap, verdict):
 
 
 def test_a_busy_machine_accuses_nobody():
-    assert CommandLimits(seconds=2).passed(cpu_seconds=1.9, wall_seconds=15, megabytes=1) is None
-    assert CommandLimits(seconds=2).passed(cpu_seconds=2.1, wall_seconds=2.1, megabytes=1) == "time"
+    assert Limits(seconds=2).passed(cpu_seconds=1.9, wall_seconds=15, megabytes=1) is None
+    assert Limits(seconds=2).passed(cpu_seconds=2.1, wall_seconds=2.1, megabytes=1) == "time"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peaks are Linux's")

@@ -12,7 +12,8 @@ from uuid import uuid4
 
 from rps_cp.errors import Error, InputError, MissingSolverError, StrategyError
 from rps_cp.lab.bench.machine import LocalMachine, Task
-from rps_cp.lab.results.records import Provenance, Record, Warn
+from rps_cp.lab.results.records import Provenance, Record
+from rps_cp.messages import Warn
 from rps_cp.strategies.base import Strategy
 
 T = TypeVar("T")

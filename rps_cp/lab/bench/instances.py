@@ -13,7 +13,8 @@ from rps_cp.formats.match import MATCH_READER, format_instance
 from rps_cp.lab.families.catalogue import find_family
 from rps_cp.lab.families.file_names import family_in_name
 from rps_cp.lab.families.sweeps import write_sweep
-from rps_cp.lab.results.records import InstanceInfo, Warn, duplicates_warning, text_hash
+from rps_cp.lab.results.records import InstanceInfo, duplicates_warning, text_hash
+from rps_cp.messages import Warn
 
 STARTER_FAMILIES = ("random", "cyclic", "ladder", "pigeonhole", "keys", "sparse")
 STARTER_WINS = (5, 8, 12, 20, 30)

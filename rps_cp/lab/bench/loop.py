@@ -22,8 +22,9 @@ from rps_cp.lab.bench.instances import (
 from rps_cp.lab.bench.machine import TRIES, Executor, LocalMachine, Task
 from rps_cp.lab.bench.strategies import LabelOrFunction, load_strategies
 from rps_cp.lab.results.file import appending
-from rps_cp.lab.results.records import InstanceInfo, Provenance, Record, RunLimits, Skip, Warn
+from rps_cp.lab.results.records import InstanceInfo, Provenance, Record, RunLimits, Skip
 from rps_cp.lab.results.versions import with_files_in_code_hash
+from rps_cp.messages import Warn
 from rps_cp.process.clock import usable_cores
 from rps_cp.result import LARGEST_NUMBER, Cause
 from rps_cp.strategies.base import Strategy

@@ -8,7 +8,8 @@ from rps_cp.events import Settings
 from rps_cp.game.instance import Instance
 from rps_cp.lab.bench.fingerprint import fingerprint
 from rps_cp.lab.bench.machine import Executor, LocalMachine
-from rps_cp.lab.results.records import Provenance, Warn
+from rps_cp.lab.results.records import Provenance
+from rps_cp.messages import Warn
 from rps_cp.options.labels import expand_alternatives
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy

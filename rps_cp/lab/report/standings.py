@@ -12,7 +12,8 @@ from rps_cp.lab.report.metrics import Metric, advice_on_counter, metric_named
 from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
-from rps_cp.lab.results.records import Record, Skip, Warn, duplicates_warning
+from rps_cp.lab.results.records import Record, Skip, duplicates_warning
+from rps_cp.messages import Warn
 from rps_cp.result import Cause
 
 VIRTUAL_BEST = "virtual best"

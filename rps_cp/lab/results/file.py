@@ -24,9 +24,10 @@ from rps_cp.files.writing import (
     refuse_write_protected,
 )
 from rps_cp.formats.lines import error_at
-from rps_cp.lab.results.records import Record, Warn
+from rps_cp.lab.results.records import Record
 from rps_cp.lab.results.schema import NOT_A_RECORD
 from rps_cp.lab.results.versions import with_files_in_code_hash
+from rps_cp.messages import Warn
 
 LONGEST_LINE = 4_000_000  # characters
 LONGEST_PIPE = 100_000_000  # bytes

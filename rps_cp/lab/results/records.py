@@ -1,6 +1,6 @@
 """A record is one run, as the results file keeps it. docs/reference.md lists its keys."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from math import isfinite
 from typing import Any, NamedTuple, Self
@@ -10,9 +10,6 @@ from rps_cp.files.writing import RESULTS_FORMAT
 from rps_cp.lab.results.schema import FORMAT_VERSION, SKIP_KEYS, validated
 from rps_cp.options.labels import Value, format_briefly, split_label
 from rps_cp.result import Result
-
-Warn = Callable[[str], object]
-"""A function that shows a warning to the user."""
 
 
 class InstanceInfo(NamedTuple):

@@ -13,7 +13,8 @@ from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import why_beyond_judge
 from rps_cp.messages import quoted
-from rps_cp.process.command import MOST_OUTPUT, CommandLimits, CommandOutput, run_command
+from rps_cp.process.command import MOST_OUTPUT, CommandOutput, run_command
+from rps_cp.process.watcher import Limits
 from rps_cp.result import Cause
 from rps_cp.strategies.base import Description, Strategy
 from rps_cp.strategies.programs.build import are_unchanged, build
@@ -77,7 +78,7 @@ class Program(Strategy):
         self,
         given: str,
         most_bytes: int = MOST_OUTPUT,
-        limits: CommandLimits | None = None,
+        limits: Limits | None = None,
         may_print_more: bool = False,
     ) -> CommandOutput:
         """Run it on one input. A command that never reaches the solution's code is bad usage.

@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rps_cp.errors import StrategyError
-from rps_cp.process.command import CommandLimits, run_command
+from rps_cp.process.command import run_command
+from rps_cp.process.watcher import Limits
 from rps_cp.strategies.programs.build import CompiledProgram, build
 from rps_cp.strategies.programs.crashes import crash_location, crash_summary
 from rps_cp.strategies.programs.program import Program
@@ -18,7 +19,7 @@ from rps_cp.stress.programs.source_hints import line_hint
 
 _FLAGS = ("-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _OPTIONS = ("ASAN_OPTIONS=detect_leaks=0:handle_abort=1", "UBSAN_OPTIONS=print_stacktrace=1")
-_LIMITS = CommandLimits(seconds=10, megabytes=2048)
+_LIMITS = Limits(seconds=10, megabytes=2048)
 _SECONDS_IN_ALL = 20  # such a copy may be fifty times slower than the program itself
 
 # `cin >> x` writes to x inside GCC's own library, where the sanitizers see no overflow. These

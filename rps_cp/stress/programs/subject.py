@@ -7,7 +7,8 @@ from itertools import islice
 from rps_cp.errors import InputError
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.messages import plural, quoted
-from rps_cp.process.command import CommandLimits, CommandOutput, remeasure_peak_mb
+from rps_cp.process.command import CommandOutput, remeasure_peak_mb
+from rps_cp.process.watcher import Limits
 from rps_cp.strategies.programs.languages import Language
 from rps_cp.strategies.programs.program import Program
 from rps_cp.stress.findings import Counterexample, Fault, Findings, Trial
@@ -156,9 +157,9 @@ class ProgramSubject(Subject):
 
 def judge_limits(
     problem: Problem, language: Language | None, seconds: float | None = None
-) -> CommandLimits:
+) -> Limits:
     """Return the judge's limits with the language's allowance. Given `seconds` get no allowance."""
     allowances = (language.seconds, language.megabytes) if language else ((1, 0), (1, 0))
     allowed = (a * limit + b for limit, (a, b) in zip(problem.limits, allowances, strict=True))
-    limits = CommandLimits(*allowed)
+    limits = Limits(*allowed)
     return limits._replace(seconds=seconds or limits.seconds)
