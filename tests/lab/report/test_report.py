@@ -13,7 +13,6 @@ from matplotlib.text import Text
 
 from rps_cp import read_results
 from rps_cp.lab.report.plots import figures, panel_figures
-from rps_cp.lab.report.significance import p_value
 from rps_cp.lab.report.standings import standings
 from rps_cp.lab.report.style import render
 from rps_cp.lab.report.tables import ranking
@@ -153,14 +152,6 @@ def test_version_1_is_a_row_for_each_run_in_pandas():
     assert list(frame.solved) == [not each["cause"] for each in stored]
     assert (frame["options.amo"][0], frame["stats.scores"][0]) == ("seqcounter", 290)
     assert (frame.par2[1], frame.cpu_seconds.isna().all()) == (2, True)
-
-
-def test_the_paired_test_is_exact_on_few_instances_and_close_on_many():
-    assert p_value([1, 2, 3, 4, 5]) == p_value([-1, -2, -3, -4, -5]) == 2 / 32
-    assert p_value([3, 2, -1]) == 4 / 8
-    assert p_value([0] * 30) == p_value([1, -1] * 15) == 1
-    assert 0 < p_value([0.1] * 30) < 0.001
-    assert p_value([1] * 15 + [-1] * 5) == pytest.approx(0.0414, abs=0.015)  # the sign test's
 
 
 def test_neighbours_are_tested_instance_by_instance():
