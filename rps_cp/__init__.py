@@ -10,7 +10,7 @@ The names in `__all__` are the public API, and each has its own help. Most work 
 To read the source, start with `answering/steps.py`; docs/internals.md is the guide.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name is imported on first use, so that start-up stays short.
 _NAMES_BY_MODULE = {

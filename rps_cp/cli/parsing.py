@@ -6,7 +6,7 @@ from argparse import (
 from contextlib import suppress
 
 STRATEGY_HELP = "a name, a model, a source file or cmd:PROGRAM; options follow as in flow:lp=1"
-FORCE_HELP = "let an output replace any file, not only an earlier output"
+FORCE_HELP = "let an output replace any file, not only an unchanged earlier one"
 _OPENINGS = ("'cmd:", "'cmd-any:", "--strategy='cmd")
 
 

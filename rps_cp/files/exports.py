@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rps_cp.errors import InputError, StrategyError
-from rps_cp.files.writing import EXPORT, Output, check_folder, make_folder
+from rps_cp.files.writing import Output, check_folder, make_folder
 
 # A file with one of these endings promises a format, so we must not write another one into it.
 _KNOWN_ENDINGS = (
@@ -69,7 +69,7 @@ class ExportFolder:
         if first != instance_name:
             raise InputError(f"{instance_name}: not exported, as {first} has the name {path}")
         make_folder(os.path.dirname(path))
-        Output(path, EXPORT, self._force).write(text)
+        Output(path, self._force).write(text)
         return path
 
     def _stem(self, file: str, instance_name: str) -> str:

@@ -1,12 +1,12 @@
 """Write files whole or not at all, by the one rule that every output follows.
 
-An output replaces an existing file only if that is empty, or is an earlier output of the same
-kind, and is not write-protected. Anything else is refused, unless the user forces it. A device or
-a pipe loses nothing by being written to, so it is never refused and never replaced.
+An output replaces an existing file only if that is empty, or still holds exactly the bytes that
+rps-cp last wrote there, and is not write-protected. Anything else is refused, unless the user
+forces it. A device or a pipe loses nothing by being written to, so it is never refused and never
+replaced.
 """
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,40 +14,24 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
+from rps_cp.files import ledger
 
-RESULTS_FORMAT = "rps-cp-results"
-GZIP = b"\x1f\x8b"
 FORCE_ADVICE = "choose another name, or add --force to replace it"
 
 
-class Kind(NamedTuple):
-    """A kind of output, and a regular expression that a whole file of this kind matches.
+class Output(NamedTuple):
+    """A file that is to be written.
 
-    A kind that a person might also have written has no pattern. Such a file is only known as an
-    earlier output if it holds the very bytes that are to be written.
+    Attributes:
+        path: Its name.
+        force: Whether it may replace any file.
+        is_lasting: Whether it is meant to be kept, as an instance is that results refer to. It is
+            left out of the ledger, so that no later output replaces it.
     """
 
-    name: str
-    pattern: bytes | None = None
-
-
-INSTANCE = Kind("copy of this instance")
-CERTIFICATE = Kind("certificate", rb'\{"format":"rps-cp-certificate",.*\]\}\n')
-EXPORT = Kind("export", rb"([^\n]*+\n){0,4}\S{1,4} rps-cp \S+: export .*")
-
-
-def drat_proof_kind(path: str) -> Kind:
-    """The shortest proof is a lone 0, and only its name tells it from a file with an answer."""
-    steps = rb"((d )?(-?[1-9]\d* )+0\n(.*\n)?)" + b"?" * path.lower().endswith(".drat")
-    return Kind("DRAT proof", steps + rb"0\n")
-
-
-class Output(NamedTuple):
-    """A file that is to be written. With `force`, it may replace any file."""
-
     path: str
-    kind: Kind
     force: bool = False
+    is_lasting: bool = False
 
     def check(self, content: str | bytes | None = None) -> None:
         """Refuse an output that cannot or may not be written. Call this before long work."""
@@ -56,13 +40,13 @@ class Output(NamedTuple):
         if os.path.isdir(self.path) or not os.path.basename(self.path):
             raise InputError(f"{self.path}: cannot write it: this is the name of a folder")
         with naming_write_errors(self.path):
-            if _is_stream(self.path) or self._holds(content):
+            if is_stream(self.path) or self._holds(content):
                 return
             if os.path.exists(self.path) and not self.force:
-                if not self._is_empty_or_earlier_output():
+                if not self._may_replace(content):
                     raise InputError(
-                        f"{self.path}: this file is there already, and is no earlier "
-                        f"{self.kind.name}; {FORCE_ADVICE}"
+                        f"{self.path}: this file is there already, and is not known to be an "
+                        f"unchanged output of rps-cp; {FORCE_ADVICE}"
                     )
                 refuse_write_protected(self.path)
             _try_writing_in(os.path.dirname(os.path.realpath(self.path)))
@@ -72,10 +56,13 @@ class Output(NamedTuple):
         content = _as_bytes(content)
         self.check(content)
         with naming_write_errors(self.path):
-            if _is_stream(self.path):
+            if is_stream(self.path):
                 _write_to_stream(self.path, content)
-            elif not self._holds(content):
+                return
+            if not self._holds(content):
                 _replace(os.path.realpath(self.path), content)
+        if not self.is_lasting:
+            ledger.note(self.path)
 
     def _holds(self, content: str | bytes | None) -> bool:
         if content is None or not os.path.exists(self.path):
@@ -84,13 +71,19 @@ class Output(NamedTuple):
         with open(self.path, "rb") as file:
             return file.read(len(content) + 1) == content
 
-    def _is_empty_or_earlier_output(self) -> bool:
-        from mmap import ACCESS_READ, mmap  # a proof may have gigabytes
+    def _may_replace(self, content: str | bytes | None) -> bool:
+        # Without a ledger, `write` decides, as the file may turn out to hold the very same bytes.
+        is_too_early = content is None and not ledger.can_be_kept()
+        return is_too_early or not os.path.getsize(self.path) or ledger.vouches_for(self.path)
 
-        if not os.path.getsize(self.path):
-            return True
-        with open(self.path, "rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
-            return bool(self.kind.pattern and re.fullmatch(self.kind.pattern, content, re.DOTALL))
+
+def is_stream(path: str) -> bool:
+    """Return whether this is a device, a pipe, or the file that a shell sends our output to."""
+    try:
+        mode = os.stat(path).st_mode
+    except FileNotFoundError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) or _own_descriptor(path) is not None
 
 
 def refuse_write_protected(path: str) -> None:
@@ -104,7 +97,7 @@ def refuse_same_name(paths: Iterable[str]) -> None:
     taken = set()
     for path in paths:
         with naming_write_errors(path):
-            if os.path.realpath(path) in taken and not _is_stream(path):
+            if os.path.realpath(path) in taken and not is_stream(path):
                 raise InputError(f"{path}: another output has this name too")
         taken.add(os.path.realpath(path))
 
@@ -139,15 +132,6 @@ def naming_write_errors(path: str) -> Iterator[None]:
 
 def _as_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
-
-
-def _is_stream(path: str) -> bool:
-    """Return whether this is a device, a pipe, or the file that a shell sends our output to."""
-    try:
-        mode = os.stat(path).st_mode
-    except FileNotFoundError:
-        return False
-    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) or _own_descriptor(path) is not None
 
 
 def _own_descriptor(path: str) -> int | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from rps_cp.arguments import require_int, require_number, require_path, require_text, wrong_type
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
-from rps_cp.files.writing import INSTANCE, Output, make_folder
+from rps_cp.files.writing import Output, make_folder
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import Instance
 from rps_cp.lab.bench.instances import folder_beside
@@ -196,7 +196,7 @@ def _write(folder: str, instance: Instance, force: bool, name: str = "") -> str:
         folder, name = os.path.join(folder, text_hash(text)[:12]), file_name(instance)
     path = os.path.join(folder, f"{name.removesuffix('.in') or text_hash(text)[:12]}.in")
     make_folder(folder)
-    Output(path, INSTANCE, force).write(text)
+    Output(path, force, is_lasting=True).write(text)
     return path
 
 

@@ -1,6 +1,5 @@
 """Draw the grid of a match with a play on it. `scene.py` decides what there is to see."""
 
-import io
 import textwrap
 from collections.abc import Iterable
 from math import ceil
@@ -17,11 +16,9 @@ from matplotlib.ticker import MaxNLocator, MultipleLocator
 from rps_cp.answering.api import solve
 from rps_cp.errors import RunFailedError, TimeLimitError
 from rps_cp.explain.nearest_miss import nearest_miss
-from rps_cp.files.writing import Kind
 from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, NAMES, Instance
 from rps_cp.game.referee import replay
 from rps_cp.game.replay_table import Replay
-from rps_cp.lab.report.documents import FIGURES
 from rps_cp.lab.report.style import SETTINGS, render
 from rps_cp.lab.scene import Move, Scene, Standing, point, scene_of
 from rps_cp.lattice.hands import HandSet, members
@@ -29,7 +26,7 @@ from rps_cp.messages import plural
 from rps_cp.result import Cause
 
 DEFAULT_SECONDS = 60.0
-PICTURES = {**FIGURES, "png": Kind("figure", rb"\x89PNG.{,99}tEXtSoftware\x00rps-cp.*")}
+PICTURES = ("svg", "pdf", "png")
 
 # Okabe and Ito's colours, which survive colour blindness, and a grey that is lighter than them.
 _COLOURS = {
@@ -57,12 +54,7 @@ class Picture(Figure):
 
     def as_bytes(self, file_format: str) -> bytes:
         """Return the picture as "svg", "pdf" or "png"."""
-        if file_format != "png":
-            return render(self, file_format)
-        buffer = io.BytesIO()
-        with matplotlib.rc_context(SETTINGS):  # the name tells our PNG from a user's own
-            self.savefig(buffer, format="png", dpi=200, metadata={"Software": "rps-cp"})
-        return buffer.getvalue()
+        return render(self, file_format)
 
     def _repr_png_(self) -> bytes:
         return self.as_bytes("png")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 from rps_cp.errors import InputError
-from rps_cp.files.writing import INSTANCE, Output, check_folder, make_folder
+from rps_cp.files.writing import Output, check_folder, make_folder
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import beyond_judge, has_judge_size
 from rps_cp.messages import plural, printable
@@ -158,7 +158,7 @@ def _save(folder: str, stem: str, text_by_ending: Mapping[str, str], force: bool
     names = (os.path.join(folder, f"{stem}-{number}") for number in count(1))
     name = next(each for each in names if _may_take(each, text_by_ending, force))
     for ending, text in text_by_ending.items():
-        Output(name + ending, INSTANCE, force).write(text)
+        Output(name + ending, force, is_lasting=True).write(text)
     return f"{name}.in"
 
 
@@ -166,7 +166,7 @@ def _may_take(name: str, text_by_ending: Mapping[str, str], force: bool) -> bool
     try:
         for ending, text in text_by_ending.items():
             if os.path.lexists(name + ending):
-                Output(name + ending, INSTANCE, force).check(text)
+                Output(name + ending, force, is_lasting=True).check(text)
     except InputError:
         return False
     return True

@@ -1,4 +1,4 @@
-"""An output replaces only an empty file or an earlier output, and nothing is silently ignored."""
+"""An output replaces only an empty file or an unchanged output, and nothing is ignored."""
 
 import errno
 import os
@@ -26,7 +26,7 @@ on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
 
 @every_writer
-@pytest.mark.parametrize("mine", [INSTANCE, "1\n", "### Ranking\n\n| a |\n| --- |\n\n- mine\n"])
+@pytest.mark.parametrize("mine", [INSTANCE, "1\n", "0\n", "1 0\n0\n"])
 def test_another_file_is_replaced_only_by_force(command, mine):
     status, out, err = cli(*command, save("out", mine))
     assert (status, out, Path("out").read_text()) == (2, "", mine)
@@ -75,28 +75,74 @@ def test_a_counterexample_is_printed_although_it_cannot_be_saved(monkeypatch):
     assert "expected: 1" in out
 
 
-@pytest.mark.parametrize("kind", ["latex", "markdown"])
-def test_a_paper_that_holds_the_tables_is_no_earlier_output(kind):
-    cli(*WRITERS[kind], "out")
-    tables = Path("out").read_text()
-    assert cli(*WRITERS[kind], save("out", f"{tables}\nWe conclude.\n\n{tables}"))[0] == 2
+@every_writer
+@pytest.mark.parametrize(
+    "edit",
+    [lambda text: text + b"\n", lambda text: text[:-1], lambda text: text.replace(b"0", b"1", 1)],
+    ids=["longer", "shorter", "as long"],
+)
+def test_an_edited_output_is_replaced_only_by_force(command, edit):
+    cli(*command, "out")
+    edited = edit(Path("out").read_bytes())
+    status, _, err = cli(*command, save("out", edited))
+    assert status == 2
+    assert "--force" in err
+    assert Path("out").read_bytes() == edited
+    assert cli(*command, "out", "--force")[0] == 0
+    assert cli(*command, "out")[0] == 0
+
+
+def test_a_copy_of_an_output_is_the_users_own():
+    cli(*WRITERS["certificate"], "out")
+    assert cli(*WRITERS["drat"], save("copy", Path("out").read_bytes()))[0] == 2
+
+
+def test_a_report_on_more_results_replaces_the_last_one_or_writes_nothing():
+    fewer = save("one.jsonl", RESULTS.read_text().splitlines()[0])
+    outputs = ("--csv", "runs.csv", "--markdown", "tables.md")
+    assert cli("report", fewer, *outputs)[0] == 0
+    first = Path("runs.csv").read_text()
+    assert cli("report", RESULTS, *outputs)[0] == 0
+    second = Path("runs.csv").read_text()
+    assert len(second) > len(first)
+    save("tables.md", Path("tables.md").read_text() + "We conclude.\n")
+    assert cli("report", fewer, *outputs)[0] == 2
+    assert Path("runs.csv").read_text() == second
 
 
 @pytest.mark.slow
-def test_a_page_and_figures_replace_their_like_but_not_a_users_figure():
-    from matplotlib.figure import Figure
-
+def test_a_page_and_figures_are_replaced_unless_one_was_edited():
     results = save("one.jsonl", RESULTS.read_text().splitlines()[0])
     command = ("report", results, "-o", "page.html", "--figures", "figures")
     assert cli(*command)[0] == cli(*command, "--figure-width", 4)[0] == 0
-    for name, date in ("figures/cactus.pdf", "CreationDate"), ("figures/cactus.svg", "Date"):
-        Figure().savefig(name, metadata={date: None})
+    for name in "figures/cactus.pdf", "figures/cactus.svg", "page.html":
+        save(name, Path(name).read_bytes() + b"\n")
         assert f"{Path(name).name}: this file is there already" in cli(*command)[2]
 
 
-def test_an_answer_file_is_no_drat_proof():
-    assert cli(*WRITERS["drat"], save("a.out", "0\n"))[0] == 2
-    assert Path("a.out").read_text() == "0\n"
+@every_writer
+def test_without_a_cache_a_command_can_be_repeated_and_loses_nothing(command, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.abspath(save("not-a-folder", "")))
+    assert cli(*command, "out")[0] == 0
+    assert cli(*command, "out")[0] == 0
+    assert cli(*command, save("out", "mine"))[0] == 2
+    assert Path("out").read_text() == "mine"
+
+
+@on_posix
+@pytest.mark.parametrize("cache", ["", "relative"])
+def test_the_cache_is_in_the_home_folder_unless_another_is_named_in_full(cache, monkeypatch):
+    monkeypatch.setenv("HOME", os.path.abspath("home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", cache)
+    cli(*WRITERS["csv"], "out")
+    assert sorted(os.listdir()) == ["home", "out"]
+    assert os.listdir("home/.cache") == ["rps-cp"]
+
+
+@every_writer
+def test_a_generated_instance_is_never_replaced_by_an_output(command):
+    path = cli("gen", "keys", "-k", 4, "-o", "sweep")[1].strip()
+    assert cli(*command, path)[0] == 2
 
 
 def test_a_drat_proof_is_refused_a_json_name():

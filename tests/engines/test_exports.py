@@ -165,12 +165,12 @@ def test_there_is_no_proof_of_a_yes():
     [
         ("solve x.in -s flow --proof out", "use -s cnf"),
         ("solve x.in -s cnf:solver=glucose4 --proof out", "needs solver=cadical195"),
-        ("solve x.in -s cnf --proof x.in", "no earlier DRAT proof"),
+        ("solve x.in -s cnf --proof x.in", "there already"),
         ("solve x.in -s cnf --proof -", "needs a file name"),
         ("export x.in -s dfs -o out", "no model to export"),
         ("export x.in -s csp -o out", "no file format"),
         ("export x.in -s cnf -o out.dzn", "unrolled.mzn"),
-        ("export x.in -s cnf -o x.in", "no earlier export"),
+        ("export x.in -s cnf -o x.in", "there already"),
         ("export x.in -s cnf -o missing/out", "cannot write it"),
     ],
 )

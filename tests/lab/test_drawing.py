@@ -72,13 +72,12 @@ def test_a_large_grid_lists_the_hands_and_shows_once_in_a_notebook():
 
 
 @pytest.mark.parametrize("name", ["out.svg", "out.pdf", "out.PNG"])
-def test_a_picture_replaces_only_a_picture_and_is_the_same_each_time(name):
+def test_a_picture_replaces_only_its_like_and_is_the_same_each_time(name):
     Figure(figsize=(1, 1)).savefig(name)
     status, _, err = cli("draw", FOUR_HANDS, "-o", name)
     assert (status, "--force" in err) == (2, True)
     assert cli("draw", FOUR_HANDS, 3, 2, 1, 4, "-o", name, "--force") == (0, "", "")
     first = Path(name).read_bytes()
-    Path(name).write_bytes(first + b"\n")
     assert cli("draw", FOUR_HANDS, 3, 2, 1, 4, "-o", name) == (0, "", "")
     assert Path(name).read_bytes() == first
 

@@ -35,7 +35,7 @@ def main(args: Namespace) -> int:
     file_format = os.path.splitext(args.output)[1][1:].lower()
     if file_format not in PICTURES:
         raise InputError(f"{args.output}: the name of a picture must end in .svg, .pdf or .png")
-    output = Output(args.output, PICTURES[file_format], args.force)
+    output = Output(args.output, args.force)
     output.check()
     instance = read_one_instance(args.file, print_error)
     hands = parse_play(instance, args.hands) if args.hands else None

@@ -15,7 +15,7 @@ from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP
 from rps_cp.cli.remarks import FAILURE, LIMIT, OK, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError, RunFailedError, StrategyError, TooLargeError
 from rps_cp.files.exports import ExportFolder, ending_of_format, names_a_folder
-from rps_cp.files.writing import EXPORT, Output
+from rps_cp.files.writing import Output
 from rps_cp.formats.input_files import InputFile, expand_folders
 from rps_cp.formats.match import MATCH_READER, read_one_instance
 from rps_cp.game.instance import Instance
@@ -56,7 +56,7 @@ def _write_one_file(file: str, label: str, output: str, force: bool) -> int:
     instance = read_one_instance(file, print_error, if_several="write -o DIR/, with the slash")
     strategy = _strategy_for(label, output)
     if output != "-":
-        Output(output, EXPORT, force).check()
+        Output(output, force).check()
     try:
         text = _export(strategy, instance, output, f"{file} -s {label}").text
     except TooLargeError as error:
@@ -66,7 +66,7 @@ def _write_one_file(file: str, label: str, output: str, force: bool) -> int:
     if output == "-":
         sys.stdout.write(text)
     else:
-        Output(output, EXPORT, force).write(text)
+        Output(output, force).write(text)
     return OK
 
 

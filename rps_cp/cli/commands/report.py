@@ -8,17 +8,14 @@ from rps_cp.cli.display import print_standings, warn
 from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
 from rps_cp.cli.remarks import BAD_INPUT, OK, most_severe, print_error
 from rps_cp.errors import InputError
-from rps_cp.files.writing import Output, check_folder, make_folder, refuse_same_name
-from rps_cp.lab.report.documents import (
-    CSV,
-    FIGURES,
-    HTML,
-    LATEX,
-    MARKDOWN,
-    as_csv,
-    as_html,
-    as_markdown,
+from rps_cp.files.writing import (
+    Output,
+    check_folder,
+    make_folder,
+    refuse_same_name,
+    refuse_write_protected,
 )
+from rps_cp.lab.report.documents import as_csv, as_html, as_markdown
 from rps_cp.lab.report.labels import with_names
 from rps_cp.lab.report.latex import as_latex
 from rps_cp.lab.report.standings import Standings, standings
@@ -75,13 +72,8 @@ def main(args: Namespace) -> int:
     _check_flags(args)
     if not (records := read_files(args.files, warn)):
         raise InputError(f"{', '.join(args.files)}: no results yet")
-    paths = {CSV: args.csv, LATEX: args.latex, MARKDOWN: args.markdown, HTML: args.output}
-    outputs = {
-        kind: Output(path, kind, args.force) for kind, path in paths.items() if path is not None
-    }
-    for output in outputs.values():
-        output.check()
-    refuse_same_name(filter(None, [*paths.values(), args.figures]))
+    paths = [args.csv, args.latex, args.markdown, args.output]
+    refuse_same_name(filter(None, [*paths, args.figures]))
     if args.figures:
         check_folder(args.figures)
     ranked = standings(
@@ -94,23 +86,32 @@ def main(args: Namespace) -> int:
     baseline = None if args.baseline is None else ranked.competitor(args.baseline)
     # Making the tables comes before any writing, as it refuses a table that there cannot be.
     shown = tables(ranked, args.table, baseline)
-    contents: dict[Output, str | bytes] = {}
-    if args.csv:
-        contents[outputs[CSV]] = as_csv(ranked, for_excel=args.excel)
-    if args.latex:
-        contents[outputs[LATEX]] = as_latex(ranked, shown)
-    if args.markdown:
-        contents[outputs[MARKDOWN]] = as_markdown(ranked, shown)
-    if args.output or args.figures:
-        contents |= _draw(ranked, pair, shown, args)
-    refuse_same_name(output.path for output in contents)
+    contents: list[tuple[str, str | bytes]] = []
+    if args.csv is not None:
+        contents.append((args.csv, as_csv(ranked, for_excel=args.excel)))
+    if args.latex is not None:
+        contents.append((args.latex, as_latex(ranked, shown)))
+    if args.markdown is not None:
+        contents.append((args.markdown, as_markdown(ranked, shown)))
+    if args.output is not None or args.figures:
+        contents += _draw(ranked, pair, shown, args)
+    return most_severe([_write_all(contents, args.force), print_standings(ranked, shown)])
+
+
+def _write_all(contents: list[tuple[str, str | bytes]], force: bool) -> int:
+    """Write each path's content, and return the exit status. If one is refused, none is written."""
+    refuse_same_name(path for path, _ in contents)
+    for path, content in contents:
+        if not force:
+            refuse_write_protected(path)
+        Output(path, force).check(content)
     status = OK
-    for output, content in contents.items():
+    for path, content in contents:
         try:
-            output.write(content)
+            Output(path, force).write(content)
         except InputError as error:
             status = print_error(error, BAD_INPUT)
-    return most_severe([status, print_standings(ranked, shown)])
+    return status
 
 
 def _sizes(text: str) -> list[int]:
@@ -131,24 +132,21 @@ def _check_flags(args: Namespace) -> None:
 
 def _draw(
     ranked: Standings, pair: list[str], shown: list[Table], args: Namespace
-) -> dict[Output, str | bytes]:
+) -> list[tuple[str, str | bytes]]:
     """Return the page and the figures. Which figures there are only shows as they are drawn."""
     from rps_cp.lab.report.plots import figures, panel_figures
     from rps_cp.lab.report.style import render
 
     drawn = figures(ranked, pair)
     svgs = {name: render(figure, "svg") for name, figure in drawn.items()}
-    contents: dict[Output, str | bytes] = {}
-    if args.output:
-        page = as_html(ranked, shown, svgs)
-        contents[Output(args.output, HTML, args.force)] = page
+    contents: list[tuple[str, str | bytes]] = []
+    if args.output is not None:
+        contents.append((args.output, as_html(ranked, shown, svgs)))
     if args.figures:
         make_folder(args.figures)
         panels = panel_figures(ranked, pair, args.figure_width or _COLUMN_INCHES)
         for name, figure in chain(drawn.items(), panels):
-            for ending, kind in FIGURES.items():
-                output = Output(os.path.join(args.figures, f"{name}.{ending}"), kind, args.force)
-                output.check()
-                is_rendered = ending == "svg" and name in svgs
-                contents[output] = svgs[name] if is_rendered else render(figure, ending)
+            stem = os.path.join(args.figures, name)
+            contents.append((f"{stem}.svg", svgs.get(name) or render(figure, "svg")))
+            contents.append((f"{stem}.pdf", render(figure, "pdf")))
     return contents

@@ -23,7 +23,7 @@ from rps_cp.cli.remarks import (
 )
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
-from rps_cp.files.writing import CERTIFICATE, Output, drat_proof_kind
+from rps_cp.files.writing import Output
 from rps_cp.formats.match import MATCH_READER
 from rps_cp.game.instance import Instance
 from rps_cp.game.judge import has_judge_size
@@ -120,18 +120,19 @@ def _point_to_stress_if_source(path: str) -> None:
 
 def _proof_output(path: str, request: Request, force: bool) -> Output:
     """Return where the proof goes, or refuse that name. Only a search writes a certificate."""
-    if not (request.strategy and request.strategy.path):
-        output = Output(path, CERTIFICATE, force)
-        output.check()
-        return output
-    if path.lower().endswith(".json"):
+    if (model := _chosen_model(request)) and path.lower().endswith(".json"):
         raise InputError(
-            f"{path}: a .json file is for a certificate, which {request.strategy.label} does not "
+            f"{path}: a .json file is for a certificate, which {model} does not "
             "write; use -s matching for that, or a name such as no.drat for a DRAT proof"
         )
-    output = Output(path, drat_proof_kind(path), force)
-    output.check("0\n")  # if the proof turns out to be that short, such a file may stay
+    output = Output(path, force)
+    output.check()
     return output
+
+
+def _chosen_model(request: Request) -> str | None:
+    """Return the label of the strategy that the user chose, unless that is a search."""
+    return request.strategy.label if request.strategy and request.strategy.path else None
 
 
 def _solve(
@@ -154,7 +155,7 @@ def _solve(
     if proof and answer.result.verdict is Verdict.YES:
         print_error(f"the answer is 1, so there is no proof to write to {proof.path}")
     status = most_severe([status, printer.print_remark(answer)])
-    if proof and proof.kind is CERTIFICATE and answer.result.cause is Cause.TIME:
+    if proof and not _chosen_model(request) and answer.result.cause is Cause.TIME:
         print_error(_DRAT_ADVICE)
     return status
 
@@ -179,7 +180,7 @@ def _needs_pool(instance: Instance, request: Request) -> bool:
     A time limit needs one. Some solvers let no other code of their process run, so --shortest
     needs one to hear Ctrl-C, and so does the status line on a terminal if a model may take long.
     """
-    settings, is_model = request.settings, bool(request.strategy and request.strategy.path)
+    settings, is_model = request.settings, bool(_chosen_model(request))
     may_block_status_line = is_model and not has_judge_size(instance) and sys.stderr.isatty()
     return bool(settings.time_limit) or settings.shortest or may_block_status_line
 

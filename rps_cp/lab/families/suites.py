@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rps_cp.errors import InputError
-from rps_cp.files.writing import Kind, Output, check_folder, make_folder
+from rps_cp.files.writing import Output, check_folder, make_folder
 from rps_cp.formats.match import format_instance
 from rps_cp.lab.families.catalogue import generate
 from rps_cp.messages import quoted, suggestion
@@ -19,7 +19,6 @@ from rps_cp.result import Verdict
 
 MANIFESTS = {"standard": Path(__file__).with_name("standard-suite.json")}
 MANIFEST_NAME = "manifest.json"
-_SUITE_FILE = Kind("copy of this file of the suite")
 
 
 def write_named_suite(name: str, folder: str, force: bool = False) -> list[str]:
@@ -40,9 +39,9 @@ def write_named_suite(name: str, folder: str, force: bool = False) -> list[str]:
     texts[os.path.join(folder, MANIFEST_NAME)] = manifest
     make_folder(folder)
     for path, text in texts.items():
-        Output(path, _SUITE_FILE, force).check(text)
+        Output(path, force, is_lasting=True).check(text)
     for path, text in texts.items():
-        Output(path, _SUITE_FILE, force).write(text)
+        Output(path, force, is_lasting=True).write(text)
     return [path for path in texts if path.endswith(".in")]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from rps_cp.errors import InputError
-from rps_cp.files.writing import INSTANCE, Output, check_folder, make_folder
+from rps_cp.files.writing import Output, check_folder, make_folder
 from rps_cp.formats.match import format_instance
 from rps_cp.lab.families.catalogue import Family
 from rps_cp.lab.families.file_names import file_name
@@ -34,10 +34,10 @@ def write_sweep(
     for (first_name, (family, k, n)), seed in product(distinct.items(), seeds):
         path = os.path.join(folder, f"{first_name.removesuffix(f'{seeds[0]}.in')}{seed}.in")
         if os.path.lexists(path):
-            Output(path, INSTANCE, force).check(format_instance(family.instance(k, n, seed)))
+            Output(path, force, is_lasting=True).check(format_instance(family.instance(k, n, seed)))
     make_folder(folder)
     for (family, k, n), seed in product(distinct.values(), seeds):
         instance = family.instance(k, n, seed)
         path = os.path.join(folder, file_name(instance))
-        Output(path, INSTANCE, force).write(format_instance(instance))
+        Output(path, force, is_lasting=True).write(format_instance(instance))
         yield path

@@ -8,35 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from rps_cp.files.writing import Kind
 from rps_cp.lab.report.competitors import CONDITIONS
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.report.tables import Table, run_row
 from rps_cp.messages import printable
-
-# The patterns of LaTeX and Markdown cover every line, so that a paper into which the tables were
-# pasted is not taken for them.
-CSV = Kind("table of runs", rb"(\xef\xbb\xbf)?instance,family,n,k,strategy,entrant,seed,verdict,.*")
-HTML = Kind("report", rb"<!doctype html>[^\n]*<title>rps-cp report</title>\n.*</details></html>\n")
-LATEX = Kind(
-    "report in LaTeX",
-    rb"% Needs \\usepackage\{booktabs\}\.\n"
-    rb"((%[^\n]*|[^\n]* \\\\|\\(begin|end)\{tabular\}[{lr}]*"
-    rb"|\\noindent\{\\footnotesize\\setlength\{\\tabcolsep\}\{3pt\}%"
-    rb"|\\(top|mid|bottom)rule|\\medskip|)\n)++",
-)
-MARKDOWN = Kind(
-    "report in Markdown",
-    rb"(> [^\n]*\n\n)*(### (Ranking|Reach|Against [^\n]*)\n\n\| strategy [^\n]*\n"
-    rb"\| --- (\| ---: )+\|\n(\|[^\n]*\n)+\n"
-    rb"(- [^\n]*\n)*- (p: against the next|K \(solved/instances\)|ratio: the geometric)[^\n]*\n"
-    rb"(- [^\n]*\n)*\n?)+",
-)
-# A figure of ours names rps-cp as its creator, which tells it from a user's own.
-FIGURES = {
-    "svg": Kind("figure", rb"<\?xml [^>]*>\n<!DOCTYPE svg.*<dc:title>rps-cp</dc:title>.*"),
-    "pdf": Kind("figure", rb"%PDF-.*/Creator \(rps-cp\).*"),
-}
 
 _CAPTIONS = {
     "cactus": (

@@ -99,13 +99,11 @@ def style_of(standings: Standings) -> Style:
 
 
 def render(figure: Figure, file_format: str) -> bytes:
-    """A figure as "svg" or "pdf"; the same results give the same bytes."""
+    """A figure as "svg", "pdf" or "png"; the same results give the same bytes."""
     buffer = io.BytesIO()
     with matplotlib.rc_context(SETTINGS):
-        undated = {"Date" if file_format == "svg" else "CreationDate": None}
-        figure.savefig(
-            buffer, format=file_format, metadata={"Creator": "rps-cp", **undated}, dpi=200
-        )
+        undated = {"CreationDate" if file_format == "pdf" else "Date": None}
+        figure.savefig(buffer, format=file_format, metadata=undated, dpi=200)
     return buffer.getvalue()
 
 

@@ -7,30 +7,28 @@ import gzip
 import io
 import json
 import os
+import re
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any, BinaryIO, NamedTuple
 
 from rps_cp.errors import InputError
 from rps_cp.files.bounded_json import BLANK, JsonError, next_value, skip_blanks
 from rps_cp.files.reading import decode, open_input
-from rps_cp.files.writing import (
-    FORCE_ADVICE,
-    GZIP,
-    RESULTS_FORMAT,
-    naming_write_errors,
-    refuse_write_protected,
-)
+from rps_cp.files.writing import Output, is_stream, naming_write_errors, refuse_write_protected
 from rps_cp.formats.lines import error_at
 from rps_cp.lab.results.records import Record
-from rps_cp.lab.results.schema import NOT_A_RECORD
+from rps_cp.lab.results.schema import NOT_A_RECORD, RESULTS_FORMAT
 from rps_cp.lab.results.versions import with_files_in_code_hash
-from rps_cp.messages import Warn
+from rps_cp.messages import Warn, plural
 
 LONGEST_LINE = 4_000_000  # characters
 LONGEST_PIPE = 100_000_000  # bytes
+FORCE_ADVICE = "choose another name, or add --force to keep only the records that can be read"
+_GZIP = b"\x1f\x8b"
 _OPENING = f'{{"format": "{RESULTS_FORMAT}"'
 
 
@@ -46,15 +44,8 @@ def read_files(paths: Iterable[str], warn: Warn) -> list[Record]:
 
 def read_records(path: str, warn: Warn) -> list[Record]:
     """Return all records of a file, however an editor, a shell or gzip has saved it."""
-    with open_input(path) as file:
-        stream: Any = file if file.seekable() else _read_into_memory(file)
-        try:
-            if stream.peek(2).startswith(GZIP):
-                stream = gzip.GzipFile(fileobj=stream)
-            with decode(stream) as text:
-                records, torn = _parse(text)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise InputError("this gzip file is damaged or cut short") from None
+    with _as_text(path) as text:
+        records, torn = _parse(text)
     if torn:
         warn(f"{path}: the last line is torn, and left out; bench will redo it")
     return records
@@ -66,25 +57,20 @@ def appending(
 ) -> Iterator[tuple[list[Record], Callable[[Record], None]]]:
     """Give the records so far, and a function that adds one.
 
-    Any other kind of file is refused, or is emptied if the user forces that.
+    A file that cannot be added to is refused, or is begun anew if the user forces that.
     """
-    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        raise InputError(f"{path}: results need a regular file")
+    with naming_write_errors(path):
+        if path == "-" or os.path.isdir(path) or is_stream(path):
+            raise InputError(f"{path}: results need a regular file that nothing else is printed to")
     if not force:
         refuse_write_protected(path)
-    with naming_write_errors(path):
-        file = open(path, "a+b", buffering=0)  # noqa: SIM115 (only our own errors get its name)
-    with file:
-        _lock(path, file)
+    elif os.path.exists(path):
+        _begin_anew_unless_appendable(path, warn)
+    with _locked(path) as file:
         try:
             records, torn = _read_appendable(path)
         except InputError as error:
-            if not force:
-                is_other_kind = str(error).endswith(f"line 1: {NOT_A_RECORD}")
-                raise InputError(f"{error}{f'; {FORCE_ADVICE}' * is_other_kind}") from None
-            records, torn = [], ""
-            with naming_write_errors(path):
-                file.truncate(0)
+            raise InputError(f"{error}; {FORCE_ADVICE}") from None
         with naming_write_errors(path):
             end = file.seek(-len(torn.encode(errors="surrogateescape")), os.SEEK_END)
             if torn:
@@ -104,10 +90,49 @@ def appending(
         yield records, append
 
 
+def _begin_anew_unless_appendable(path: str, warn: Warn) -> None:
+    """Keep a copy of such a file, and leave in its place the records that can be read from it."""
+    with _locked(path), naming_write_errors(path):
+        with suppress(InputError):
+            _read_appendable(path)
+            return
+        lines = list(_readable_records(path))
+        names = (f"{path}.old-{number}" for number in count(1))
+        copy = shutil.copy(path, next(name for name in names if not os.path.lexists(name)))
+    Output(path, force=True, is_lasting=True).write("".join(lines))
+    warn(f"{path}: {plural(len(lines), 'record')} could be read and kept; the old file is {copy}")
+
+
+def _readable_records(path: str) -> Iterator[str]:
+    """Yield each whole record as a line, whatever stands before it or after it."""
+    with suppress(InputError), _as_text(path) as text:
+        for line in iter(lambda: text.readline(LONGEST_LINE), ""):
+            for piece in re.split(f"(?={re.escape(_OPENING)})", line):
+                start = skip_blanks(piece, 0)
+                with suppress(InputError, JsonError):
+                    while start < len(piece):
+                        data, start = next_value(piece, start)
+                        Record.from_dict(data)
+                        yield f"{json.dumps(data)}\n"
+
+
+@contextmanager
+def _as_text(path: str) -> Iterator[io.TextIOWrapper]:
+    with open_input(path) as file:
+        stream: Any = file if file.seekable() else _read_into_memory(file)
+        try:
+            if stream.peek(2).startswith(_GZIP):
+                stream = gzip.GzipFile(fileobj=stream)
+            with decode(stream) as text:
+                yield text
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError("this gzip file is damaged or cut short") from None
+
+
 def _read_appendable(path: str) -> _FileContent:
     with open_input(path) as stream:
-        if stream.peek(2).startswith(GZIP) or (text := decode(stream)).encoding != "utf_8":
-            raise InputError("bench only appends to plain UTF-8; unpack it, or save it as that")
+        if stream.peek(2).startswith(_GZIP) or (text := decode(stream)).encoding != "utf_8":
+            raise InputError("bench only appends to plain UTF-8 that is not packed")
         return _parse(text)
 
 
@@ -163,12 +188,18 @@ def _read_into_memory(pipe: BinaryIO) -> BinaryIO:
     return io.BufferedReader(io.BytesIO(content))
 
 
-def _lock(path: str, file: BinaryIO) -> None:
-    try:
-        import fcntl
+@contextmanager
+def _locked(path: str) -> Iterator[BinaryIO]:
+    """Open the file for adding to it, unless another bench has done so."""
+    with naming_write_errors(path):
+        file = open(path, "a+b", buffering=0)  # noqa: SIM115 (only our own errors get its name)
+    with file:
+        try:
+            import fcntl
 
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError(f"{path}: another bench is writing to it") from None
-    except (ImportError, OSError):
-        pass  # no locks on Windows, nor on some network file systems
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{path}: another bench is writing to it") from None
+        except (ImportError, OSError):
+            pass  # no locks on Windows, nor on some network file systems
+        yield file

@@ -6,8 +6,7 @@ from math import isfinite
 from typing import Any, NamedTuple, Self
 
 from rps_cp.events import Clock
-from rps_cp.files.writing import RESULTS_FORMAT
-from rps_cp.lab.results.schema import FORMAT_VERSION, SKIP_KEYS, validated
+from rps_cp.lab.results.schema import FORMAT_VERSION, RESULTS_FORMAT, SKIP_KEYS, validated
 from rps_cp.options.labels import Value, format_briefly, split_label
 from rps_cp.result import Result
 

@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
-from rps_cp.files.writing import RESULTS_FORMAT
 from rps_cp.options.labels import Value, split_label
 from rps_cp.result import LARGEST_NUMBER, Cause, Verdict
 from rps_cp.strategies.catalogue import AUTO, built_in_names
 
+RESULTS_FORMAT = "rps-cp-results"
 FORMAT_VERSION = 2
 SKIP_KEYS = ("instance", "instance_hash", "n", "k", "expected", "seed")
 NOT_A_RECORD = "not a result of rps-cp bench, which writes one JSON object a line"

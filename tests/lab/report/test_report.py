@@ -141,7 +141,7 @@ def test_bad_results_are_refused_and_not_overwritten():
     assert cli("report", results_file(RECORDS), "--csv", "r.jsonl")[0] == 2
     assert list(map(json.loads, Path("r.jsonl").read_text().splitlines())) == RECORDS
     other = save("other.jsonl", STORED.read_bytes())
-    assert "no earlier report" in cli("report", "r.jsonl", "-o", other)[2]
+    assert "there already" in cli("report", "r.jsonl", "-o", other)[2]
     assert "another output" in cli("report", "r.jsonl", "--latex", "same", "--csv", "same")[2]
 
 

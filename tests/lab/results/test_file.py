@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from rps_cp import InputError
-from rps_cp.files.writing import FORCE_ADVICE
-from rps_cp.lab.results.file import appending, read_records
+from rps_cp.lab.results.file import FORCE_ADVICE, appending, read_records
 
 from support import COMMAND, HARDEST, cli, posix_only, save
 
@@ -83,6 +82,45 @@ def test_no_output_overwrites_results_in_any_form(content):
     before = Path(save("other", content)).read_bytes()
     assert "there already" in cli("report", STORED, "--csv", "other")[2]
     assert Path("other").read_bytes() == before
+
+
+def damaged(line):
+    return "\n".join([*LINES[:2], line, *LINES[2:], ""])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        damaged(LINES[0].replace(', "seed"', ' "seed"')),
+        damaged(LINES[0][:50]),
+        damaged(LINES[0].replace('"format_version": 1', '"format_version": 99')),
+        damaged("a note").encode().replace(b"a note", b"\xff\x00\xfe"),
+        damaged("a note").encode("utf-16"),
+        f"my runs\n{TEXT}",
+        TEXT.replace("\n", " a note\n"),
+        TEXT.replace("\n", "\n" + LINES[0][:50]),
+        gzip.compress(TEXT.encode()),
+    ],
+    ids=range(9),
+)
+def test_force_keeps_every_record_that_can_be_read_and_a_copy_of_the_rest(content):
+    before = Path(save(PATH, content)).read_bytes()
+    save(f"{PATH}.old-1", "mine")
+    status, _, err = cli("bench", HARDEST, "-s", "matching", "-o", PATH, "--force")
+    assert status == 0
+    assert "4 records could be read and kept; the old file is r.jsonl.old-2" in err
+    assert read_records(PATH, pytest.fail)[:-1] == RECORDS
+    assert Path(f"{PATH}.old-1").read_text() == "mine"
+    assert Path(f"{PATH}.old-2").read_bytes() == before
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/stderr", "printed"])
+def test_results_never_go_where_the_table_is_printed(name):
+    with open("printed", "w") as printed:
+        command = [*COMMAND, "bench", HARDEST, "-s", "matching", "-o", name, "--force"]
+        assert subprocess.call(command, stdout=printed, stderr=printed) == 2
+    assert "results need a regular file" in Path("printed").read_text()
 
 
 def test_a_cut_gzip_file_is_refused():
