@@ -13,7 +13,7 @@ from hypothesis import settings
 
 from rps_cp.process import tree
 from rps_cp.process.connection import WorkerConnection
-from rps_cp.strategies import user_code
+from rps_cp.strategies import neighbours
 
 from jobs import run_in_folder
 from warm_python import WarmPython
@@ -23,7 +23,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000)  # as in the command: models make many objects, and few cycles
-user_code.compile = cache(compile)  # each run loads its model anew, which is mostly compiling
+neighbours.compile = cache(compile)  # each run loads its model anew, which is mostly compiling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

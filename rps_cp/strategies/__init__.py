@@ -4,7 +4,8 @@
 defines a `Strategy`, and `catalogue.py` finds the one that a user names. There are four kinds:
 
 - a built-in search, in `catalogue.py`;
-- a model, in `model.py`, which `user_code.py` loads, or in `function_model.py` if it has no file;
+- a model, in `model.py`, which `user_code.py` loads with its `neighbours.py`, or in
+  `function_model.py` if it has no file;
 - `auto.py`, which runs others side by side in a `race.py`;
 - a contestant's program, in `programs/`.
 

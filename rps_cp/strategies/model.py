@@ -1,6 +1,5 @@
 """A model as a strategy. Its `build` states the problem, and returns the engine that solves it."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from functools import partial
@@ -24,7 +23,7 @@ from rps_cp.options.labels import (
 from rps_cp.options.signatures import annotation, function_options
 from rps_cp.process.clock import Deadline, unbilled
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
-from rps_cp.strategies.user_code import load_module
+from rps_cp.strategies.user_code import libraries_of, load_module
 
 if TYPE_CHECKING:
     from rps_cp.inspection.groups import GroupedModel
@@ -126,11 +125,7 @@ class Model(Strategy):
         return Export(ending, engine.export(ending, comment))
 
     def preloads(self) -> list[str]:
-        imports = re.findall(r"^(?:from|import) +([\w.]+)(?: +import +(\w+))?", self.source, re.M)
-        # In `from a import b`, b may be a module too. If it is not, the worker passes over it.
-        modules = {module for module, _ in imports}
-        modules |= {f"{module}.{name}" for module, name in imports if name}
-        return [*super().preloads(), *sorted(modules)]
+        return [*super().preloads(), *libraries_of(self.path, self.source)]
 
     def build_engine(
         self, code: ModelCode, instance: Instance, needs_every_play: bool = False

@@ -1,14 +1,18 @@
 """A user's Python file: read it, run it, and point at its line when it fails."""
 
 import os
-import sys
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from rps_cp.errors import InputError, StrategyError
 from rps_cp.files.reading import read_source_code
 from rps_cp.process.failures import is_out_of_memory
+from rps_cp.strategies.neighbours import PREFIX, Folder
 
-USER_MODULE = "rps_cp_model"  # the name under which such a file runs
+_IMPORT = r"(?m)^(?:from|import) +(\w[\w.]*)(?: +import +(\w+))?"
 _LONGEST_MESSAGE = 300
 
 
@@ -21,28 +25,54 @@ def read_source(path: str) -> str:
 
 
 def load_module(path: str, source: str) -> ModuleType:
-    """Run the text as a module. The folder of its file is not put on the import path."""
-    module = ModuleType(USER_MODULE)
-    module.__file__ = os.path.abspath(path)
-    sys.modules[module.__name__] = module  # dataclasses look their module up here
+    """Run the text as a module, which may import what lies beside its file."""
+    folder = Folder(path)
+    module = folder.new_module()
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        folder.run(source, path, module)
     except (Exception, SystemExit) as error:
         if isinstance(error, StrategyError) or is_out_of_memory(error):
             raise
-        is_import = isinstance(error, ModuleNotFoundError)
-        hint = " (the folder of this file is not on the import path)" if is_import else ""
-        raise StrategyError(describe_error(error, path) + hint) from None
+        raise StrategyError(describe_error(error, path)) from None
     return module
 
 
-def describe_error(error: BaseException, path: str) -> str:
-    """Return one line on an exception, which names the last line of this file that it passed."""
-    from traceback import extract_tb
+def libraries_of(path: str, source: str) -> list[str]:
+    """Return the modules that a file imports at its top, by itself or through its neighbours."""
+    folder, texts, libraries, seen = Folder(path), [source], set[str](), set[str]()
+    for text in texts:
+        for module, name in re.findall(_IMPORT, text):
+            if not (neighbour := folder.neighbour(module.partition(".")[0])):
+                # In `from a import b`, b may be a module too. If not, a worker passes over it.
+                libraries |= {module, f"{module}.{name}" if name else module}
+            elif neighbour.name not in seen:
+                seen.add(neighbour.name)
+                texts += _texts_of(neighbour)
+    return sorted(libraries)
 
-    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == path]
+
+def _texts_of(module: ModuleSpec) -> Iterator[str]:
+    """Yield the text of a module, or of each module at the top of a package."""
+    folders = module.submodule_search_locations or ()
+    files = [os.path.join(each, name) for each in folders for name in os.listdir(each)]
+    for file in files or [module.origin or ""]:
+        if file.endswith(".py"):
+            with suppress(InputError):  # importing it will say what is wrong
+                yield read_source_code(file)
+
+
+def describe_error(error: BaseException, path: str) -> str:
+    """Return one line on an exception, with its last line in this file or in a neighbour."""
+    from traceback import walk_tb
+
+    lines = [
+        f"{frame.f_code.co_filename}: line {number}: "
+        for frame, number in walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == path
+        or f"{frame.f_globals.get('__name__')}".startswith(PREFIX)
+    ]
     message = " ".join(str(error).split())[:_LONGEST_MESSAGE]
-    if isinstance(error, SyntaxError) and error.filename == path:
-        lines, message = [error.lineno], error.msg
-    location = f"{path}: line {lines[-1]}: " if lines else ""
-    return f"{location}{type(error).__name__}: {message}".removesuffix(": ")
+    if isinstance(error, SyntaxError) and str(error.filename).endswith(".py"):
+        lines, message = [f"{error.filename}: line {error.lineno}: "], error.msg
+    message = re.sub(rf"{PREFIX}\d+\.", "", message)
+    return f"{''.join(lines[-1:])}{type(error).__name__}: {message}".removesuffix(": ")
