@@ -52,9 +52,11 @@ class Built(NamedTuple):
 
     Args:
         size: Numbers for the result's `stats`, such as `{"variables": 120}`. It may be empty.
+        engine: The name of the engine, if that was not known before building.
     """
 
     size: Mapping[str, int | float]
+    engine: str = ""
 
 
 class Counters(NamedTuple):

@@ -95,7 +95,8 @@ class CpSat(Engine):
 
     def size(self) -> Stats:
         proto = self.model.proto
-        return {"variables": len(proto.variables), "constraints": len(proto.constraints)}
+        constraints = len(proto.constraints) + len(proto.assumptions)
+        return {"variables": len(proto.variables), "constraints": constraints}
 
     def export(self, ending: str, comment: str) -> str:
         return f"# {comment}\n{self.model.proto}"

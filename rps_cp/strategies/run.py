@@ -161,7 +161,7 @@ def _collect(
             continue  # the run had answered, and was only clearing up
         if isinstance(event, Built):
             built_at, size = seconds, {**size, **event.size}
-            result = result._replace(stats=size)
+            result = result._replace(stats=size, engine=event.engine or result.engine)
         elif isinstance(event, Counters):
             result = result._replace(stats={**size, **event.stats})
         if not isinstance(event, ResourceUse):

@@ -11,7 +11,12 @@ from rps_cp.strategies.catalogue import AUTO, find_strategy
 def stored_evidence(stored: Sequence[Record]) -> list[Record]:
     """Return, as checks, the stored records that can confirm or refute the answer of another."""
     trusted = (each for each in stored if each.provenance.is_built_in or each.result.hands)
-    return [record._replace(is_check=True, skipped=()) for record in trusted]
+    return list(map(as_check, trusted))
+
+
+def as_check(record: Record) -> Record:
+    """Return the record as one that only bears on the answers of others, and is not ranked."""
+    return record._replace(is_check=True, skipped=())
 
 
 def checks_needed(

@@ -2,43 +2,41 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from math import inf
 
 from rps_cp.lab.bench.machine import Task
-from rps_cp.lab.results.records import InstanceInfo, Record, Skip
+from rps_cp.lab.results.records import Record, Skip
 
 
 class GiveUp:
-    """Skips a family from the K at which a strategy has left `most_unsolved` runs unsolved."""
+    """Skips a family from the K at which a strategy has left `most_unsolved` runs unsolved.
+
+    It keeps its accounts by *series*, which is a strategy's label with a variant of a family.
+    """
 
     def __init__(self, most_unsolved: int | None, tasks: Iterable[Task]) -> None:
         self._most_unsolved = most_unsolved
-        self._unsolved: Counter[tuple[object, int]] = Counter()
-        self._skipped: set[object] = set()
-        self._waiting: dict[object, dict[object, Skip]] = defaultdict(dict)
-        for (_, info), strategy, limits in tasks:
-            if most_unsolved and info.family:
-                run = _run_key(strategy.label, info, limits.seed)
-                self._waiting[strategy.label, info.variant][run] = Skip(info, limits.seed)
+        self._unsolved: Counter[tuple[object, int]] = Counter()  # by series and K
+        self._given_up_at: dict[object, float] = defaultdict(lambda: inf)
+        self._waiting: dict[object, list[Skip]] = defaultdict(list)
+        for (_, info), strategy, limits in tasks if most_unsolved else ():
+            self._waiting[strategy.label, info.variant].append(Skip(info, limits.seed))
 
-    def skips_after(self, record: Record) -> tuple[Skip, ...]:
-        """Take note of a finished run, and return the runs that are skipped because of it."""
-        label, info = record.result.strategy, record.info
-        waiting = self._waiting[label, info.variant]
-        waiting.pop(_run_key(label, info, record.limits.seed), None)
-        if not record.result.cause:
-            return ()
-        place = (label, info.variant), info.k
-        self._unsolved[place] += 1
-        if self._unsolved[place] != self._most_unsolved:
-            return ()
-        given_up = [run for run, skip in waiting.items() if skip.info.k >= info.k]
-        self._skipped.update(given_up)
-        return tuple(map(waiting.pop, given_up))
+    def with_skips(self, record: Record) -> Record:
+        """Take note of a finished run. Return it with the runs that are skipped because of it."""
+        info = record.info
+        series = record.result.strategy, info.variant
+        waiting = self._waiting[series]
+        with suppress(ValueError):  # a reused run has never waited
+            waiting.remove(Skip(info, record.limits.seed))
+        self._unsolved[series, info.k] += bool(record.result.cause and info.family)
+        if self._unsolved[series, info.k] != self._most_unsolved:
+            return record._replace(skipped=())
+        self._given_up_at[series] = min(self._given_up_at[series], info.k)
+        self._waiting[series] = [run for run in waiting if run.info.k < info.k]
+        return record._replace(skipped=tuple(run for run in waiting if run.info.k >= info.k))
 
     def is_worth_trying(self, task: Task) -> bool:
-        run = _run_key(task.strategy.label, task.instance.info, task.limits.seed)
-        return run not in self._skipped
-
-
-def _run_key(label: str, info: InstanceInfo, seed: int) -> object:
-    return label, info.key, info.expected, seed
+        info = task.instance.info
+        return info.k < self._given_up_at[task.strategy.label, info.variant]

@@ -1,7 +1,7 @@
 """The benchmark itself: do the runs that a results file still lacks, and add them to it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from itertools import product
 from typing import NamedTuple, get_args
@@ -10,7 +10,7 @@ from rps_cp.arguments import require_positive
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
 from rps_cp.files.reading import OnBadFile, refuse
-from rps_cp.lab.bench.checks import checks_needed, stored_evidence
+from rps_cp.lab.bench.checks import as_check, checks_needed, stored_evidence
 from rps_cp.lab.bench.cluster import Cluster
 from rps_cp.lab.bench.give_up import GiveUp
 from rps_cp.lab.bench.instances import (
@@ -19,10 +19,10 @@ from rps_cp.lab.bench.instances import (
     read_instances,
     write_starter_sweep,
 )
-from rps_cp.lab.bench.machine import TRIES, Executor, LocalMachine, Task
+from rps_cp.lab.bench.machine import Executor, LocalMachine, Task, carry_out
 from rps_cp.lab.bench.strategies import LabelOrFunction, load_strategies
 from rps_cp.lab.results.file import appending
-from rps_cp.lab.results.records import InstanceInfo, Provenance, Record, RunLimits, Skip
+from rps_cp.lab.results.records import Provenance, Record, RunKey, RunLimits
 from rps_cp.lab.results.versions import with_files_in_code_hash
 from rps_cp.messages import Warn
 from rps_cp.process.clock import usable_cores
@@ -90,32 +90,29 @@ def run_benchmark(
             instances = instances or read_instances(
                 write_starter_sweep(folder_beside(output), options.force), warn
             )
-            current = _with_unchanged_files(stored, strategies, executor)
-            records, tasks = _plan(instances, strategies, options, current)
+
+            # Reuse the stored runs that still hold. They may already call for giving up.
+            unchanged = _with_unchanged_files(stored, strategies, executor)
+            reused, tasks = _plan(instances, strategies, options, unchanged)
             give_up = GiveUp(options.give_up, tasks)
-            records = [each._replace(skipped=give_up.skips_after(each)) for each in records]
-            _store_new_skips(records, stored, append)
+            reused = list(map(give_up.with_skips, reused))
+            _store_new_skips(reused, stored, append)
             tasks = list(filter(give_up.is_worth_trying, tasks))
+
+            # Do the other runs.
+            ended = carry_out(tasks, executor, warn, give_up.is_worth_trying)
+            with progress(len(reused), len(tasks)) as step:
+                new, lost = _store_each(ended, give_up.with_skips, append, step)
+            runs = [*reused, *new]
+
+            # Check the answers that nothing confirms yet.
             evidence = stored_evidence(stored)
-
-            def keep(record: Record) -> Record:
-                records.append(record._replace(skipped=give_up.skips_after(record)))
-                _store(records[-1], append)
-                return records[-1]
-
-            def keep_check(record: Record) -> Record:
-                evidence.append(record._replace(is_check=True))
-                append(evidence[-1])
-                return evidence[-1]
-
-            with progress(len(records), len(tasks)) as step:
-                lost = _carry_out(
-                    tasks, executor, lambda r: step(keep(r)), warn, give_up.is_worth_trying
-                )
-            if checks := checks_needed([*evidence, *records], instances, options.limits()):
+            if checks := checks_needed([*evidence, *runs], instances, options.limits()):
+                ended = carry_out(checks, executor, warn)
                 with progress(0, len(checks)) as step:
-                    lost += _carry_out(checks, executor, lambda r: step(keep_check(r)), warn)
-    return [*evidence, *with_files_in_code_hash(records)], lost
+                    checked, lost_checks = _store_each(ended, as_check, append, step)
+                evidence, lost = [*evidence, *checked], lost + lost_checks
+    return [*evidence, *with_files_in_code_hash(runs)], lost
 
 
 def _executor(options: BenchOptions, warn: Warn) -> Executor:
@@ -154,46 +151,36 @@ def _plan(
     """Return the stored records that still hold, and the tasks that are left to run."""
     if (runs := len(instances) * len(strategies) * options.repeat) > MOST_RUNS:
         raise InputError(f"a benchmark has at most {MOST_RUNS:,} runs, not {runs:,}")
-    known = {_identity(r.info, r.result.strategy, r.provenance, r.limits): r for r in stored}
+    # If an answer file has changed, the run is repeated, so that a record states the new answer.
+    known = {(record.run_key, record.info.expected): record for record in stored}
     repeats = list(map(options.limits, range(options.repeat)))
     records, tasks = [], []
     for instance, strategy, limits in product(instances, strategies, repeats):
-        same = (_identity(instance.info, strategy.label, p, limits) for p in strategies[strategy])
-        if record := next(filter(None, map(known.get, same)), None):
-            records.append(record._replace(result=record.result._replace(strategy=strategy.label)))
+        info, label = instance.info, strategy.label
+        keys = [(RunKey.of(label, p, info, limits), info.expected) for p in strategies[strategy]]
+        if record := next(filter(None, map(known.get, keys)), None):
+            records.append(record._replace(result=record.result._replace(strategy=label)))
         else:
             tasks.append(Task(instance, strategy, limits))
     return records, tasks
 
 
-def _identity(info: InstanceInfo, label: str, provenance: Provenance, limits: RunLimits) -> object:
-    """Return all that must be equal for a stored run to stand in for a new one."""
-    code = provenance.code_hash, provenance.solver_version, frozenset(provenance.versions.items())
-    return info.key, info.expected, provenance.configuration(label), code, limits
-
-
-def _carry_out(
-    tasks: Sequence[Task],
-    executor: Executor,
-    keep: Callable[[Record], object],
-    warn: Warn,
-    is_worth_trying: Callable[[Task], bool] | None = None,
-) -> int:
-    """Run the tasks. Return how many were lost at every try, to a kill or a failing machine."""
-    for _ in range(TRIES):
-        killed, reasons = [], set()
-        # The filter is lazy, so each task is judged when its turn comes.
-        with closing(executor.records(filter(is_worth_trying, tasks))) as ended:
-            for task, record in ended:
-                if record.result.cause is Cause.KILLED:
-                    if (reason := record.result.why_unknown) not in reasons:
-                        warn(f"{record.info.instance}: {reason}; it is not stored")
-                    reasons.add(reason)
-                    killed.append(task)
-                else:
-                    keep(record)
-        tasks = killed
-    return len(tasks)
+def _store_each(
+    ended: Iterable[Record],
+    complete: Callable[[Record], Record],
+    append: Callable[[Record], None],
+    show: Callable[[Record], object],
+) -> tuple[list[Record], int]:
+    """Complete, store and show each run as it ends. Return those records, and the number lost."""
+    records, lost = [], 0
+    for record in ended:
+        if record.result.cause is Cause.KILLED:
+            lost += 1
+        else:
+            records.append(complete(record))
+            _store(records[-1], append)
+            show(records[-1])
+    return records, lost
 
 
 def _store(record: Record, append: Callable[[Record], None]) -> None:
@@ -207,14 +194,9 @@ def _store_new_skips(
     reused: Sequence[Record], stored: Sequence[Record], append: Callable[[Record], None]
 ) -> None:
     """Store a reused record once more if it now skips runs that the file does not list yet."""
-
-    def identity(record: Record, skip: Skip) -> object:
-        limits = record.limits._replace(seed=skip.seed)
-        return _identity(skip.info, record.result.strategy, record.provenance, limits)
-
-    listed = {identity(record, skip) for record in stored for skip in record.skipped}
+    listed = {record.in_place_of(skip).run_key for record in stored for skip in record.skipped}
     for record in reused:
-        if new := tuple(s for s in record.skipped if identity(record, s) not in listed):
+        if new := tuple(s for s in record.skipped if record.in_place_of(s).run_key not in listed):
             _store(record._replace(skipped=new), append)
 
 

@@ -1,7 +1,8 @@
 """Carry out runs on this machine, and turn each into a record."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import islice
 from time import time
 from typing import NamedTuple, Protocol
@@ -13,6 +14,7 @@ from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.provenance import Loaded, load
 from rps_cp.lab.bench.used_files import file_hash, path_of, start_noting, stored_name
 from rps_cp.lab.results.records import Provenance, Record, RunLimits
+from rps_cp.messages import Warn
 from rps_cp.process.pool import WorkerPool
 from rps_cp.result import Cause, Result
 from rps_cp.strategies.base import Strategy
@@ -43,6 +45,32 @@ class Executor(Protocol):
 
     def close(self) -> None:
         """Stop whatever still runs."""
+
+
+def carry_out(
+    tasks: Sequence[Task],
+    executor: Executor,
+    warn: Warn,
+    is_worth_trying: Callable[[Task], bool] = lambda task: True,
+) -> Iterator[Record]:
+    """Yield the record of each task as it ends. A task is judged only when its turn comes.
+
+    A run that is lost to a kill or a failing machine is tried again after the others. If it is lost
+    at every try, its record has the cause `KILLED`.
+    """
+    for tries_left in reversed(range(TRIES)):
+        killed, reasons = [], set()
+        with closing(executor.records(filter(is_worth_trying, tasks))) as ended:
+            for task, record in ended:
+                is_lost, reason = record.result.cause is Cause.KILLED, record.result.why_unknown
+                if is_lost and reason not in reasons:
+                    warn(f"{record.info.instance}: {reason}; it is not stored")
+                    reasons.add(reason)
+                if is_lost and tries_left:
+                    killed.append(task)
+                else:
+                    yield record
+        tasks = killed
 
 
 class LocalMachine:

@@ -53,6 +53,7 @@ def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
     versions = {"rps-cp": __version__, "python": platform.python_version()}
     provenance = Provenance(
         is_built_in=is_built_in,
+        is_program=strategy.is_program,
         options=description.options,
         model_hash=text_hash(strategy.definition) if strategy.definition else None,
         code_hash=text_hash(" ".join(code)),

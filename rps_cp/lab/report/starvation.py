@@ -11,7 +11,6 @@ from rps_cp.messages import plural
 _STARVED_SHARE = 0.7
 _WAITING_SHARE = 0.1
 _SHORTEST_SECONDS = 0.5  # below this, one hiccup or the clock's resolution decides the share
-_PROGRAM_ENGINE = "program"
 
 
 def starvation_warning(records: Sequence[Record], competitors: Sequence[str]) -> str:
@@ -29,7 +28,7 @@ def starvation_warning(records: Sequence[Record], competitors: Sequence[str]) ->
     ]
     # A program may sleep for any part of its time. It counts only where a model or a search shows
     # that the machine was busy.
-    busy_hosts = {_host(record) for _, record in suspects if not _is_program(record)}
+    busy_hosts = {_host(record) for _, record in suspects if not record.provenance.is_program}
     starved = Counter(competitor for competitor, record in suspects if _host(record) in busy_hosts)
     if not starved:
         return ""
@@ -54,10 +53,6 @@ def _waits_by_design(own: Sequence[Record]) -> bool:
 
 def _share(record: Record) -> float:
     return (record.result.cpu_seconds or 0) / record.result.seconds
-
-
-def _is_program(record: Record) -> bool:
-    return record.result.engine.startswith(_PROGRAM_ENGINE)
 
 
 def _host(record: Record) -> object:

@@ -1,6 +1,6 @@
 """A record is one run, as the results file keeps it. docs/reference.md lists its keys."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from hashlib import sha256
 from math import isfinite
 from typing import Any, NamedTuple, Self
@@ -75,6 +75,7 @@ class Provenance(NamedTuple):
     """
 
     is_built_in: bool
+    is_program: bool
     options: Mapping[str, Value]
     model_hash: str | None
     code_hash: str
@@ -91,6 +92,23 @@ class Provenance(NamedTuple):
             name = _file_name(name).removesuffix(".py")
         options = sorted((option, str(value)) for option, value in self.options.items())
         return f"{name} {self.model_hash} {options}"
+
+
+class RunKey(NamedTuple):
+    """What makes two runs *the same run*, so that one can stand in for the other.
+
+    That is the strategy with its options, code and libraries, the instance, and the limits with the
+    seed. It is not the spelling of the label, the folder of the instance, or the machine.
+    """
+
+    strategy: Hashable
+    instance: tuple[str, str]
+    limits: RunLimits
+
+    @classmethod
+    def of(cls, label: str, origin: Provenance, info: InstanceInfo, limits: RunLimits) -> Self:
+        code = origin.code_hash, origin.solver_version, frozenset(origin.versions.items())
+        return cls((origin.configuration(label), code), info.key, limits)
 
 
 class Record(NamedTuple):
@@ -111,6 +129,10 @@ class Record(NamedTuple):
     @property
     def configuration(self) -> str:
         return self.provenance.configuration(self.result.strategy)
+
+    @property
+    def run_key(self) -> RunKey:
+        return RunKey.of(self.result.strategy, self.provenance, self.info, self.limits)
 
     @property
     def seconds(self) -> float:

@@ -13,6 +13,7 @@ RESULTS_FORMAT = "rps-cp-results"
 FORMAT_VERSION = 2
 SKIP_KEYS = ("instance", "instance_hash", "n", "k", "expected", "seed")
 NOT_A_RECORD = "not a result of rps-cp bench, which writes one JSON object a line"
+_ENGINE_OF_PROGRAMS_IN_OLDER_FILES = "program (no play to replay)"
 
 KeyRule = tuple[str, Callable[[Any], bool]]
 """What a key may hold: in words, and as a test."""
@@ -39,6 +40,8 @@ def validated(data: Any) -> dict[str, Any]:
         raise InputError("this record is damaged: build_seconds + solve_seconds is below 0")
     if data["is_built_in"] is None:  # a file's label has an ending, so it is never such a name
         data["is_built_in"] = split_label(data["strategy"])[0] in (AUTO, *built_in_names())
+    if data["is_program"] is None:
+        data["is_program"] = data["engine"] == _ENGINE_OF_PROGRAMS_IN_OLDER_FILES
     return dict(data)
 
 
@@ -76,7 +79,7 @@ _SKIPS: KeyRule = "a list of runs", lambda value: type(value) is list and all(ma
 _KEYS: dict[str, KeyRule] = {
     "format_version": ("1 or 2", lambda value: type(value) is int and value in (1, 2)),
     "clock": _one_of(*get_args(Clock)),
-    "is_built_in": _or_null(_one_of(True, False)),
+    **dict.fromkeys(("is_built_in", "is_program"), _or_null(_one_of(True, False))),
     "is_check": _one_of(True, False),
     "verdict": _one_of(*Verdict),
     "cause": _or_null(_one_of(*Cause)),
@@ -103,5 +106,6 @@ _OPTIONAL: dict[str, Any] = {
     "cpu_seconds": None,
     "skipped": None,
     "is_built_in": None,
+    "is_program": None,
     "is_check": False,
 }

@@ -16,7 +16,7 @@ def with_files_in_code_hash(records: Sequence[Record]) -> list[Record]:
     oldest_first = sorted(enumerate(records), key=lambda pair: pair[1].provenance.made_at or 0)
     for index, record in reversed(oldest_first):
         origin, files = record.provenance, record.provenance.files
-        known = versions[record.configuration, origin.code_hash]
+        known = versions[record.run_key.strategy]
         agreeing = (v for v in known if all(v.get(name, h) == h for name, h in files.items()))
         if (version := next(agreeing, None)) is None:
             known.append(version := {})
