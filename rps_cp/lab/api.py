@@ -55,7 +55,8 @@ def benchmark(
         strategies: Labels, paths or `build` functions, as for `solve`, or None for all built-in
             strategies. A label may list alternatives, as in "flow:lp=0|1". A function goes by its
             name, and is run again if it has changed, or anything of yours that it refers to.
-            A second function of one name becomes "build-2". Set an option with `partial`.
+            `partial(build, lp=1)` sets an option as a label does, and is named "build:lp=1".
+            A second function with the same name and options becomes "build-2".
         output: The results file.
         time_limit: The seconds for each run.
         memory_limit: The megabytes for each run.

@@ -4,17 +4,23 @@ import marshal
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from inspect import signature
 from io import BytesIO
+from textwrap import shorten
 from types import CodeType
 from typing import Any
 
 import cloudpickle
 
+from rps_cp.arguments import wrong_type
 from rps_cp.errors import StrategyError
+from rps_cp.options.labels import Value, format_value, join_label
+from rps_cp.options.signatures import function_options, plain_function
 from rps_cp.strategies.model import Model, ModelCode
 
 _CACHED_FUNCTION = type(cache(len))
+_LONGEST_VALUE = 30
 
 
 class FunctionModel(Model):
@@ -32,7 +38,7 @@ class FunctionModel(Model):
         fingerprint: str = "",
         libraries: Sequence[str] = (),
     ) -> None:
-        path = getattr(getattr(build, "__code__", None), "co_filename", "")
+        path = getattr(getattr(plain_function(build), "__code__", None), "co_filename", "")
         super().__init__(label, given_options, path, "")
         self.build, self.fingerprint, self.libraries = build, fingerprint, libraries
 
@@ -52,6 +58,45 @@ class FunctionModel(Model):
         with refusing_unpicklable(self.label):
             packed = pickle_with_code(arguments)
         return _unpack_function_model, (packed,)
+
+
+def model_of(build: Callable[..., object]) -> FunctionModel:
+    """Return a function as a strategy. The keywords of a `partial` act and read as in a label.
+
+    So `partial(build, lp=1)` is `build:lp=1`, and the engine gets `lp` unless `build` takes it.
+    """
+    if not isinstance(build, partial):
+        return FunctionModel(getattr(build, "__name__", "build"), {}, build)
+    name = getattr(build, "__name__", getattr(build.func, "__name__", "build"))
+    texts, options, bound = {}, {}, {}
+    for keyword, given in build.keywords.items():
+        value = given.item() if getattr(given, "ndim", None) == 0 else given  # NumPy's numbers
+        texts[keyword] = _in_a_label(value)
+        if _is_for_build_alone(build.func, keyword, value):
+            bound[keyword] = given
+        elif isinstance(value, Value):
+            options[keyword] = format_value(value)
+        else:
+            raise wrong_type(f"the option {keyword}", "a bool, a number or a str", value)
+    rest = partial(build.func, *build.args, **bound) if build.args or bound else build.func
+    return FunctionModel(join_label(name, texts), options, rest)
+
+
+def _is_for_build_alone(build: Callable[..., object], keyword: str, value: object) -> bool:
+    """Whether `build` takes this keyword, although a label could not give it this value."""
+    if option := function_options(build).get(keyword):
+        return type(value) is not type(option.default) and not isinstance(value, str)
+    parameters = signature(build).parameters
+    return keyword in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def _in_a_label(value: object) -> str:
+    """Return a short text for any value, which has no comma and is the same in every process."""
+    if isinstance(value, Value):
+        return format_value(value).replace(",", " ")
+    if isinstance(value, list | tuple):
+        return f"[{shorten(' '.join(map(_in_a_label, value)), _LONGEST_VALUE, placeholder='...')}]"
+    return "None" if value is None else getattr(value, "__name__", type(value).__name__)
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from rps_cp.lab.bench.fingerprint import fingerprint
 from rps_cp.lab.bench.machine import Executor, LocalMachine
 from rps_cp.lab.results.records import Provenance
 from rps_cp.messages import Warn
-from rps_cp.options.labels import expand_alternatives
+from rps_cp.options.labels import expand_alternatives, split_label
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.catalogue import built_in_names, find_strategy
-from rps_cp.strategies.function_model import FunctionModel
+from rps_cp.strategies.function_model import FunctionModel, model_of
 from rps_cp.strategies.run import run
 
 LabelOrFunction = str | Callable[..., object]
@@ -53,15 +53,23 @@ def _find_strategies(wanted: Sequence[LabelOrFunction]) -> list[Strategy]:
         if isinstance(each, str):
             by_label |= {label: find_strategy(label) for label in expand_alternatives([each])}
         elif each not in wanted[:index]:
+            model = function_strategy(each)
             # Runs are told apart by their labels, but several functions may have one name.
-            name = getattr(each, "__name__", "build")
-            label, number = name, 1
-            while label in taken:
+            name, number = split_label(model.label)[0], 1
+            options = model.label.removeprefix(name)
+            while model.label in taken:
                 number += 1
-                label = f"{name}-{number}"
-            taken.add(label)
-            by_label[label] = FunctionModel(label, {}, each, *fingerprint(label, each))
+                model.label = f"{name}-{number}{options}"
+            taken.add(model.label)
+            by_label[model.label] = model
     return list(by_label.values())
+
+
+def function_strategy(build: Callable[..., object]) -> FunctionModel:
+    """Return a function or a `partial` as a strategy whose stored runs can be found again."""
+    model = model_of(build)
+    model.fingerprint, model.libraries = fingerprint(model.label, model.build)
+    return model
 
 
 def compare(

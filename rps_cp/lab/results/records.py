@@ -1,5 +1,6 @@
 """A record is one run, as the results file keeps it. docs/reference.md lists its keys."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from hashlib import sha256
 from math import isfinite
@@ -88,8 +89,8 @@ class Provenance(NamedTuple):
     def configuration(self, label: str) -> str:
         """Return a key that is the same for all spellings, as `flow` and `models/flow.py:lp=0`."""
         name = split_label(label)[0]
-        if self.model_hash:
-            name = _file_name(name).removesuffix(".py")
+        if self.model_hash:  # the 2 of a function's "build-2" depends on what ran beside it
+            name = re.sub(r"(\.py|-\d+)$", "", _file_name(name))
         options = sorted((option, str(value)) for option, value in self.options.items())
         return f"{name} {self.model_hash} {options}"
 

@@ -6,6 +6,7 @@ import sys
 from functools import partial, update_wrapper
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rps_cp import InputError, benchmark, generate
@@ -107,8 +108,67 @@ def test_only_a_changed_function_is_run_again():
 
     build = build_from(NOTEBOOK)
     assert stored_after(build, build) == (1, ["build"])
-    assert stored_after(build, partial(build, keyword=1)) == (2, ["build", "build-2"])
+    assert stored_after(build, partial(build, keyword=1)) == (2, ["build", "build:keyword=1"])
     assert stored_after(build_from(NOTEBOOK.replace("15", "99"))) == (3, ["build"])
+
+
+CP_SAT_NOTEBOOK = """
+from ortools.sat.python.cp_model import CpModel
+from rps_cp.engines.cpsat import CpSat
+
+def forbid(model):
+    model.add_bool_or([])
+
+def build(instance, forbidden=False, play=(2, 1, 3), weight=1):
+    model = CpModel()
+    if forbidden:
+        forbid(model)
+    return CpSat(model, [], lambda value: [play])
+"""
+
+
+def test_a_keyword_that_build_does_not_take_goes_to_the_engine():
+    build = build_from(CP_SAT_NOTEBOOK)
+    variants = [partial(build, preset="tuned"), partial(build, forbidden=True, without="forbid")]
+    runs = benchmark(MUST_LOSE, variants, "runs.jsonl", 600)
+    assert list(runs["strategy"]) == ["build:preset=tuned", "build:forbidden=on,without=forbid"]
+    assert list(runs["options.preset"]) == ["tuned", "stock"]
+    assert list(runs["verdict"]) == ["yes", "yes"]
+
+
+def test_a_partial_that_is_run_again_alone_finds_its_stored_runs():
+    build = build_from(CP_SAT_NOTEBOOK)
+    keywords = [{"lp": 0}, {"lp": np.int64(1), "weight": 2}, {"play": [2, 1, 3]}, {"weight": 0.5}]
+    runs = benchmark(MUST_LOSE, [partial(build, **own) for own in keywords], "runs.jsonl", 600)
+    assert list(runs["strategy"]) == [
+        "build:lp=0",
+        "build:lp=1,weight=2",
+        "build:play=[2 1 3]",
+        "build:weight=0.5",
+    ]
+    assert runs["solved"].all()
+    stored = Path("runs.jsonl").read_text()
+    for own in [*keywords[2:], {"weight": 2, "lp": 1}]:
+        benchmark(MUST_LOSE, partial(build, **own), "runs.jsonl", 600)
+    assert Path("runs.jsonl").read_text() == stored
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [({"presett": "tuned"}, "no option 'presett'"), ({"lp": [1]}, "the option lp must be")],
+)
+def test_a_keyword_that_nothing_takes_is_refused_before_any_run(keywords, message):
+    with pytest.raises(InputError, match=message):
+        benchmark(MUST_LOSE, partial(build_from(CP_SAT_NOTEBOOK), **keywords), "runs.jsonl")
+    assert not Path("runs.jsonl").exists()
+
+
+def test_two_functions_of_one_name_are_numbered_and_each_finds_its_runs():
+    one, two = (partial(build_from(NOTEBOOK.replace("15", n)), keyword=1) for n in ("1", "2"))
+    runs = benchmark(MUST_LOSE, [one, two], "runs.jsonl", 600)
+    assert list(runs["strategy"]) == ["build:keyword=1", "build-2:keyword=1"]
+    benchmark(MUST_LOSE, two, "runs.jsonl", 600)
+    assert len(Path("runs.jsonl").read_text().splitlines()) == 2
 
 
 def test_a_family_function_gives_what_its_file_gives():
