@@ -6,7 +6,7 @@ each parameter on matches with a known answer. Parameters that only vary the sea
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,6 +19,10 @@ from rps_cp.options.labels import Option, Value, format_value
 
 _SEARCHES = {"automatic": cp_model.AUTOMATIC_SEARCH, "fixed": cp_model.FIXED_SEARCH}
 _SECOND_NAMES = {"num_search_workers": "num_workers"}  # CP-SAT refuses the two together
+
+# The parameters that hold lists. A label joins their items with "+".
+_LISTS_OF_NAMES = ("subsolvers", "extra_subsolvers", "ignore_subsolvers", "filter_subsolvers")
+_RESTARTS, _NESTED = "restart_algorithms", "subsolver_params"
 
 # Each default is CP-SAT's own, except for that of `workers`.
 OPTIONS = {
@@ -79,6 +83,7 @@ _FALSE_NO = "CP-SAT could then report INFEASIBLE for a model that has a solution
 
 # Each required value here is CP-SAT's default.
 _UNSAFE = {
+    _NESTED: RequiredValue("", "it holds whole sets of parameters, which would go unchecked"),
     "disable_constraint_expansion": RequiredValue(False, _FALSE_NO),
     "expand_reservoir_using_circuit": RequiredValue(False, _FALSE_NO),
     "fix_variables_to_their_hinted_value": RequiredValue(False, _FALSE_NO),
@@ -105,6 +110,7 @@ _FOR_ONE_PLAY = {
 }
 _MISSES_PLAYS = "--all would then miss plays"
 _FOR_ALL_PLAYS = {
+    **dict.fromkeys(_LISTS_OF_NAMES, RequiredValue("", "--all needs CP-SAT's one main search")),
     "stop_after_first_solution": RequiredValue(False, _MISSES_PLAYS),
     "enumerate_all_solutions": RequiredValue(True, _MISSES_PLAYS),
     "keep_all_feasible_solutions_in_presolve": RequiredValue(True, _MISSES_PLAYS),
@@ -114,8 +120,9 @@ _FOR_THE_LOG = {"log_search_progress": RequiredValue(True, "--log asks for the l
 
 @cache
 def all_parameters() -> Mapping[str, Option]:
-    """Return an option for each parameter of CP-SAT that holds a single value."""
-    defaults, options = cp_model.CpSolver().parameters, {}
+    """Return an option for each parameter of CP-SAT."""
+    defaults = cp_model.CpSolver().parameters
+    options = dict.fromkeys((*_LISTS_OF_NAMES, _RESTARTS, _NESTED), Option(""))
     for name in dir(defaults):
         default = getattr(defaults, name)
         if name.islower() and hasattr(default, "__members__"):
@@ -136,17 +143,14 @@ def configured_solver(options: Options, settings: Settings) -> cp_model.CpSolver
     solver = cp_model.CpSolver()
     parameters = solver.parameters
     for name, value in chosen.items():
-        spelled: dict[Any, Any] = dict(getattr(getattr(parameters, name), "__members__", {}))
-        if name == "search_branching":
-            spelled |= _SEARCHES
-        try:
-            setattr(parameters, name, spelled.get(value, value))
-        except TypeError:
-            raise StrategyError(f"{name} cannot be {value}: out of CP-SAT's range") from None
+        if name in (*_LISTS_OF_NAMES, _RESTARTS, _NESTED):
+            getattr(parameters, name).extend(_items(name, str(value)))
+        else:
+            _set_single_value(parameters, name, value)
     if "max_number_of_conflicts" in chosen and runs_several_searches(solver):
         raise StrategyError(
-            "max_number_of_conflicts needs a single search, with workers=1: it does not stop the "
-            "local searches beside it, so the run might never end; use max_deterministic_time"
+            "max_number_of_conflicts needs a single search, with workers=1 and no subsolvers: it "
+            "does not stop local searches, so the run might never end; use max_deterministic_time"
         )
     parameters.random_seed = (parameters.random_seed + settings.seed) % 2**31
     solver.log_callback = lambda line: print(line, file=sys.stderr)
@@ -155,13 +159,38 @@ def configured_solver(options: Options, settings: Settings) -> cp_model.CpSolver
 
 def runs_several_searches(solver: cp_model.CpSolver) -> bool:
     """Return whether CP-SAT runs a portfolio, on several threads or in turns on one."""
-    return solver.parameters.num_workers != 1 or bool(solver.parameters.interleave_search)
+    parameters = solver.parameters
+    picks_searches = len(parameters.subsolvers) or len(parameters.filter_subsolvers)
+    in_turns = parameters.interleave_search or parameters.use_ls_only or picks_searches
+    return parameters.num_workers != 1 or bool(in_turns)
 
 
 def set_by_engine(settings: Settings) -> dict[str, RequiredValue]:
     """Return the parameters that the engine sets itself in a run with these settings."""
     for_plays = _FOR_ALL_PLAYS if settings.all_plays else _FOR_ONE_PLAY
     return _ALWAYS | for_plays | (_FOR_THE_LOG if settings.log else {})
+
+
+def _set_single_value(parameters: Any, name: str, value: Value) -> None:
+    spelled: dict[Any, Any] = dict(getattr(getattr(parameters, name), "__members__", {}))
+    if name == "search_branching":
+        spelled |= _SEARCHES
+    try:
+        setattr(parameters, name, spelled.get(value, value))
+    except TypeError:
+        raise StrategyError(f"{name} cannot be {value}: out of CP-SAT's range") from None
+
+
+def _items(name: str, text: str) -> Sequence[str | int]:
+    """Return the items of a list. That of the restart algorithms holds their numbers."""
+    items = [item.strip() for item in text.split("+") if item.strip()]
+    if name != _RESTARTS or not items:
+        return items
+    from ortools.sat.sat_parameters_pb2 import SatParameters
+
+    numbers = dict(SatParameters.RestartAlgorithm.items())
+    one_of_them = Option("", tuple(numbers))
+    return [numbers[str(one_of_them.read(name, item))] for item in items]
 
 
 def _parameter_name(option: str) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 from ortools.sat.python.cp_model import CpSolver
+from ortools.sat.sat_parameters_pb2 import SatParameters
 
 from rps_cp import Cause, InputError, Verdict, generate, read_instance, solve
 from rps_cp.engines import cpsat
@@ -50,6 +51,12 @@ INSTANCE = read_instance(MUST_LOSE)
         ("keep_all_feasible_solutions_in_presolve=off --all", "miss plays"),
         ("workers=2,max_number_of_conflicts=9", "never end"),
         ("num_search_workers=0,max_number_of_conflicts=9", "never end"),
+        ("filter_subsolvers=fj,max_number_of_conflicts=9", "never end"),
+        ("subsolvers=no_lp --all", "one main search"),
+        ("filter_subsolvers=no_lp --all", "one main search"),
+        ("subsolvers=no_lp+nonsense", "'nonsense' is not valid"),
+        ("restart_algorithms=luby", "it takes NO_RESTART"),
+        ("subsolver_params=x", "whole sets of parameters"),
         ("lp=0,linearization_level=2", "same setting"),
         ("cp_model_presolve=off,presolve=on", "same setting"),
         ("num_workers=2,num_search_workers=3", "same setting"),
@@ -57,7 +64,8 @@ INSTANCE = read_instance(MUST_LOSE)
 )
 def test_a_refusal_says_why(options, reason):
     status, out, err = cli("solve", MUST_LOSE, "-s", *f"automaton:{options}".split())
-    assert (status, out, reason in err) == (2, "", True)
+    assert (status, out) == (2, "")
+    assert reason in err
 
 
 @pytest.mark.parametrize(
@@ -98,10 +106,20 @@ def parameters_of(label):
     return configured_solver(options, Settings()).parameters
 
 
+def test_every_parameter_is_an_option_and_a_list_is_joined_with_plus():
+    assert set(cpsat.CpSat.passed_through()) == set(SatParameters.DESCRIPTOR.fields_by_name)
+    label = "flow:ignore_subsolvers=pseudo_costs+core,restart_algorithms=luby_restart+NO_RESTART"
+    parameters = parameters_of(label)
+    assert list(parameters.ignore_subsolvers) == ["pseudo_costs", "core"]
+    assert list(parameters.restart_algorithms) == [1, 0]
+    assert solve(INSTANCE, label).verdict is Verdict.YES
+
+
 def test_stock_is_cp_sats_own_defaults_on_one_worker_whatever_the_model_says():
     mine = flow_with_defaults({"search": "fixed", "lp": 2, "use_phase_saving": False})
     ours, own = parameters_of(f"{mine}:preset=stock"), CpSolver().parameters
-    changed = {n for n in cpsat.CpSat.passed_through() if getattr(ours, n) != getattr(own, n)}
+    single = [n for n in cpsat.CpSat.passed_through() if not hasattr(getattr(own, n), "extend")]
+    changed = {n for n in single if getattr(ours, n) != getattr(own, n)}
     assert changed == {"num_workers", *set_by_engine(Settings())}
     assert ours.num_workers == 1
 
@@ -134,7 +152,9 @@ def test_the_built_in_models_ask_for_tuned(name):
     assert (parameters.cp_model_presolve, parameters.linearization_level) == (False, 0)
 
 
-@pytest.mark.parametrize("options", ["workers=2", "num_workers=0", "interleave_search=on"])
+@pytest.mark.parametrize(
+    "options", ["workers=2", "num_workers=0", "interleave_search=on", "subsolvers=no_lp"]
+)
 def test_several_searches_end_and_give_no_counters_of_only_one(options):
     result = solve(read_instance(HARDEST), f"unrolled:redundant=off,{options}")
     assert result.verdict is Verdict.NO
