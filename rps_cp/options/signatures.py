@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from inspect import Parameter, Signature, getdoc, isroutine, signature, unwrap
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -43,7 +44,7 @@ def function_options(function: Callable[..., Any]) -> dict[str, Option]:
 def annotation(function: Callable[..., Any], name: str) -> Any:
     """Return a parameter's annotation, or that of "return", or None if there is none."""
     try:
-        declared = signature(function)
+        declared = _signature(function)
     except (TypeError, ValueError):
         return None
     if name == "return":
@@ -62,9 +63,17 @@ def annotation(function: Callable[..., Any], name: str) -> Any:
 
 def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> dict[str, Parameter]:
     try:
-        return dict(signature(function, follow_wrapped=follow_wrapped).parameters)
+        return dict(_signature(function, follow_wrapped).parameters)
     except (TypeError, ValueError):  # compiled code, such as the wrapper of `functools.cache`
         return {}
+
+
+def _signature(function: Callable[..., Any], follow_wrapped: bool = True) -> Signature:
+    try:
+        return signature(function, follow_wrapped=follow_wrapped)
+    except NameError:  # only since Python 3.14, which evaluates the annotations here
+        as_text = {"annotation_format": import_module("annotationlib").Format.STRING}
+        return signature(function, follow_wrapped=follow_wrapped, **as_text)
 
 
 def plain_function(function: Any) -> Any:

@@ -1,5 +1,6 @@
 """The options of `build` are found however that function is wrapped."""
 
+import sys
 from functools import cache, partial, wraps
 from typing import Annotated, Literal
 
@@ -67,3 +68,12 @@ build = functools.wraps(breaking)(lambda *arguments, **options: breaking(*argume
     instance = match(3, 2, [(1, 3), (2, 3)], [3], [3])
     assert {(1, 2), (2, 1)} <= set(true_plays(instance))
     assert all_plays(instance, save("mine.py", source + wrapping)) == true_plays(instance)
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports():
+    """Python 3.14 defers annotations by itself."""
+    postponing = "from __future__ import annotations\n" * (sys.version_info < (3, 14))
+    source = "def build(instance: Instance, order: Literal['a', 'b'] = 'a') -> Engine: ..."
+    exec(postponing + source, namespace := {})
+    assert function_options(decorated(namespace["build"])) == {"order": OPTIONS["order"]}
+    assert annotation(namespace["build"], "return") is None
