@@ -34,7 +34,8 @@ def solve(
             judge's sizes that is "unrolled", whose answer `dfs` confirms, and above them "auto".
             `rps-cp strategies` lists the other names, such as "flow" and "dfs". It may also be
             the path of a model or of a solution, or a model's `build` function. Options may
-            follow, as in "flow:lp=1".
+            follow, as in "flow:lp=1". At the judge's sizes, `dfs` confirms any that is not
+            built in.
         time_limit: The seconds for building and solving together, or None for no limit.
         options: Further options, such as `{"lp": 1}`. They override those in `strategy`.
             Without a strategy, they are options of "unrolled", which then runs at any size.
@@ -48,7 +49,7 @@ def solve(
     Raises:
         MissingSolverError: The strategy's solver is not installed.
         InputError: Another argument is bad, such as an unknown strategy or option.
-        RuntimeError: No strategy was named, and `dfs` disagrees. This is an `Error` too.
+        RuntimeError: `dfs` refutes the answer. This is an `Error` too.
 
     Example:
         >>> import rps_cp

@@ -48,12 +48,14 @@ class CrossCheck(NamedTuple):
         status: "agreed", "disagreed", or "unchecked" if solving or checking did not finish.
         detail: Unless they agree, a sentence on what happened. After a second solver, its name.
         confirmed_by: If they agree, "dfs", "play", "certificate" or "second solver".
+        missing_play: If a list of all plays was checked, a winning play that it lacks.
     """
 
     result: Result
     status: Literal["agreed", "disagreed", "unchecked"]
     detail: str = ""
     confirmed_by: Confirmation | None = None
+    missing_play: Play | None = None
 
 
 def check_result(
@@ -145,9 +147,14 @@ def _check_by_dfs(
         if reference.hands:
             true_plays.add(reference.hands)
     check = _compare(result, reference, "dfs")
-    if check.status == "agreed" and plays and (difference := _difference(plays, true_plays)):
-        counts = f"{result.strategy} lists {len(plays)} plays and dfs {len(true_plays)}"
-        return CrossCheck(result, "disagreed", f"{counts}: {difference}")
+    if check.status != "agreed" or not plays:
+        return check
+    counts = f"{result.strategy} lists {len(plays)} plays and dfs {len(true_plays)}"
+    if missing := min(true_plays.difference(plays), default=None):
+        detail = f"{counts}: it is too tight, and misses {spaced(missing)}"
+        return CrossCheck(result, "disagreed", detail, missing_play=missing)
+    if extra := min(Counter(plays) - Counter(true_plays), default=None):
+        return CrossCheck(result, "disagreed", f"{counts}: it lists {spaced(extra)} once too often")
     return check
 
 
@@ -211,11 +218,3 @@ def _unchecked(result: Result, why: str) -> CrossCheck:
 def _claim(result: Result) -> str:
     play = f" with the play {spaced(result.hands)}" if result.hands else ""
     return f"{result.strategy} answers {result.verdict.digit} ({result.verdict}){play}"
-
-
-def _difference(plays: Sequence[Play], true_plays: set[Play]) -> str | None:
-    if missing := true_plays.difference(plays):
-        return f"it is too tight, and misses {spaced(min(missing))}"
-    if extra := Counter(plays) - Counter(true_plays):
-        return f"it lists {spaced(min(extra))} once too often"
-    return None

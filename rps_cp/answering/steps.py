@@ -11,7 +11,7 @@ from rps_cp.game.instance import Instance, Play
 from rps_cp.game.judge import has_judge_size
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy
-from rps_cp.strategies.catalogue import AUTO, CERTIFIER, DEFAULT, find_strategy
+from rps_cp.strategies.catalogue import AUTO, CERTIFIER, DEFAULT, find_strategy, is_built_in
 from rps_cp.strategies.run import run
 
 if TYPE_CHECKING:
@@ -126,10 +126,13 @@ def require_seed(seed: object) -> int:
 
 
 def choose(instance: Instance, request: Request) -> tuple[Strategy, bool]:
-    """Return the strategy, and whether to check it. At the judge's sizes the default always is."""
-    if request.strategy:
-        return request.strategy, request.check
+    """Return the strategy, and whether to check it.
+
+    At the judge's sizes it always is, unless it is a built-in one that the user has named.
+    """
     is_small = has_judge_size(instance)
+    if request.strategy:
+        return request.strategy, request.check or (is_small and not is_built_in(request.strategy))
     by_size = DEFAULT if is_small else AUTO
     label = CERTIFIER if request.settings.proof else by_size
     return find_strategy(label), request.check or is_small

@@ -8,12 +8,12 @@ from operator import index
 from threading import Thread
 from typing import Any, ClassVar, TypeVar
 
-from rps_cp.errors import StrategyError, TooLargeError
+from rps_cp.errors import StoppedError, TooLargeError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
 from rps_cp.game.instance import Play
 from rps_cp.options.labels import DropsPlays, Option, Value
 from rps_cp.process.clock import Deadline
-from rps_cp.result import LARGEST_NUMBER, Stats
+from rps_cp.result import LARGEST_NUMBER, Cause, Stats
 
 __all__ = [
     "Built",
@@ -146,7 +146,8 @@ def new_plays(plays: PlayReader, value: Callable[[Any], Any], seen: set[Play]) -
             seen.add(play)
             yield Found(play)
     if play is None:  # going on would turn a solution into a NO
-        raise StrategyError(f"{location_of(plays)}for a solution, plays must yield a list of hands")
+        why = f"{location_of(plays)}for a solution, plays must yield a list of hands"
+        raise StoppedError(Cause.BAD_OUTPUT, why)
 
 
 @contextmanager

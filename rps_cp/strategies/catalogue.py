@@ -49,6 +49,14 @@ def built_in_names() -> list[str]:
     return [*SEARCHES, *models]
 
 
+def is_built_in(strategy: Strategy) -> bool:
+    """Return whether its code is ours. A user's file may have the name of a built-in model."""
+    if not strategy.path:
+        return not strategy.is_program and split_label(strategy.label)[0] in (*SEARCHES, AUTO)
+    name = os.path.basename(strategy.path).removesuffix(".py")
+    return name in built_in_names() and find_strategy(name).definition == strategy.definition
+
+
 def find_strategy(label: str) -> Strategy:
     """Return the strategy for `NAME[:OPTIONS]`, `MODEL[:OPTIONS]`, `cmd:COMMAND` or a source."""
     prefix, _, command = label.partition(":")

@@ -36,6 +36,8 @@ class Trial(NamedTuple):
     faults: Mapping[Fault, str] = {}
     errors: str = ""  # what a program wrote as it crashed
     why_declined: str = ""
+    is_too_loose: bool = False  # a model gave a play that the referee rejects
+    misses_plays: bool = False  # a model's list of all plays lacks one
 
     @property
     def is_declined(self) -> bool:

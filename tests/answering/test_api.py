@@ -1,6 +1,7 @@
 """The library, as a notebook calls it."""
 
 import itertools
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from rps_cp import InputError, Instance, Verdict, generate, read_instance, repla
 from rps_cp.events import Exhausted
 from rps_cp.strategies.catalogue import find_strategy
 
-from support import HARDEST, MUST_LOSE, ROOT, model_file, true_plays
+from support import ALWAYS_NO, HARDEST, MUST_LOSE, ROOT, cli, model_file, true_plays
 
 pytestmark = pytest.mark.usefixtures("warm_workers")
 
@@ -103,3 +104,18 @@ def test_the_default_answer_is_confirmed_by_dfs_at_the_judges_sizes(function, mo
         function(INSTANCE)
     assert function(INSTANCE, "unrolled").hands is None
     assert function(read_instance(HARDEST)).hands is None
+
+
+@pytest.mark.parametrize("name", ["mine.py", "flow.py"])
+def test_at_the_judges_sizes_a_model_that_is_not_built_in_is_checked(name):
+    path = model_file(ALWAYS_NO, name)
+    with pytest.raises(RuntimeError, match="but dfs answers 1"):
+        rps_cp.solve(rps_cp.read_instance(MUST_LOSE), path)
+    for flags in ([], ["--all"], ["--shortest"]):
+        assert cli("solve", MUST_LOSE, "-s", path, *flags)[:2] == (1, "")
+    assert rps_cp.solve(rps_cp.generate("ring", 12), path).verdict == "no"
+
+
+@pytest.mark.parametrize("label", ["dfs", "auto", "places:spare=off"])
+def test_a_built_in_strategy_that_is_named_runs_alone(label):
+    assert "check" not in json.loads(cli("solve", MUST_LOSE, "-s", label, "--json")[1])

@@ -129,8 +129,8 @@ def test_the_output_says_what_confirmed_the_answer(instance, digit, witness):
 
 
 def test_a_bare_verdict_is_confirmed_or_refuted_at_any_size():
-    assert check_result(LARGE_YES, SAYS_YES)[1:] == ("agreed", "", "play")
-    assert check_result(LARGE_NO, SAYS_YES)[1:] == (
+    assert check_result(LARGE_YES, SAYS_YES)[1:4] == ("agreed", "", "play")
+    assert check_result(LARGE_NO, SAYS_YES)[1:4] == (
         "disagreed",
         "mine answers 1 (yes), but matching answers 0 (no)",
         None,

@@ -29,8 +29,7 @@ INSTANCE = read_instance(MUST_LOSE)
 
 def test_the_cross_check_catches_a_wrong_no():
     wrong = model_file(ALWAYS_NO)
-    assert cli("solve", MUST_LOSE, "-s", wrong) == (0, "0\n", "")
-    status, out, err = cli("solve", MUST_LOSE, "-s", wrong, "--check")
+    status, out, err = cli("solve", MUST_LOSE, "-s", wrong)
     assert (status, out) == (1, "")
     assert "./mine.py answers 0 (no), but dfs answers 1 (yes)" in err
     assert cross_check(INSTANCE, wrong).status == "disagreed"
@@ -113,8 +112,8 @@ def test_the_other_engines_log_their_counters(strategy):
         ("model.add_bool_or(['x'])", 4, "mine.py: line 6: TypeError"),
         ("return CpSat(model, [], lambda value: 1 / 0)", 4, "mine.py: line 6: ZeroDivisionError"),
         ("raise SystemExit", 4, "mine.py: line 6: SystemExit"),
-        ("return CpSat(model, [], lambda value: None)", 2, "mine.py: line 6: for a solution"),
-        ("return CpSat(model, [], lambda value: [2, 1, 3])", 2, "must yield a list of hands"),
+        ("return CpSat(model, [], lambda value: None)", 4, "mine.py: line 6: for a solution"),
+        ("return CpSat(model, [], lambda value: [2, 1, 3])", 4, "must yield a list of hands"),
         ("return model", 2, "mine.py: line 4: build returned CpModel, not CpSat"),
         ("model.new_int_var(2, 1, 'x')\nreturn CpSat(model, [], None)", 4, "refuses the model"),
     ],

@@ -167,6 +167,13 @@ def test_a_build_function_gets_its_findings_as_they_come_and_as_data():
     assert found in reported
 
 
+def test_plays_that_yields_nothing_is_a_finding():
+    path = model_file("return CpSat(model, [], lambda value: [])")
+    status, out, _ = cli("stress", path, "--runs", 1, "--seed", 1, "--time-limit", 60)
+    assert status == 1
+    assert "mine.py: line 6: for a solution, plays must yield a list of hands" in out
+
+
 @pytest.mark.parametrize(("flags", "seconds"), [([], 60), (["--time-limit", 7], 7)])
 def test_a_large_file_of_ones_own_gets_more_time_and_is_named_if_skipped(
     flags, seconds, monkeypatch
@@ -180,7 +187,7 @@ def test_a_large_file_of_ones_own_gets_more_time_and_is_named_if_skipped(
 
     allowed = []
     monkeypatch.setattr("rps_cp.stress.models.subject.run", too_slow_if_large)
-    monkeypatch.setattr(ModelSubject, "_faults_in_plays", lambda *_: {})
+    monkeypatch.setattr(ModelSubject, "_with_faults_in_plays", lambda _, trial, __: trial)
     large = save("large.in", planted_with(7, 1))
     out = cli("stress", "matching", large, "--runs", 1, "--seed", 1, *flags)[1]
     assert allowed == [seconds]

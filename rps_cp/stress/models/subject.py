@@ -20,7 +20,6 @@ from rps_cp.stress.subjects import FAULT_OF, Ask, InputGroup, Subject, too_slow
 _MOST_HANDS_FOR_ALL_PLAYS = 6
 _MODELS_WALL_TIME = 3  # times the limit
 _OWN_TEST_SECONDS = 60  # above the judge's sizes, where the judge's limit means nothing
-_TOO_LOOSE, _TOO_TIGHT = "it is too loose", "it is too tight"
 _NO_LINE_IF_LOOSE = "A constraint is missing or too loose, so no line is named."
 
 
@@ -77,20 +76,19 @@ class ModelSubject(Subject):
         if result.cause is Cause.TIME or (is_timed and cpu_seconds > self.limits.seconds):
             return trial._replace(faults={Fault.SLOW: too_slow(trial, self.limits)})
         if result.cause:
-            return trial._replace(faults=_faults(result.cause, result.detail))
+            return _failed(trial, result.cause, result.detail)
         self._largest_k[source] = max(given.wins_needed, self._largest_k.get(source, 0))
         trial = trial.answered((result.verdict.digit,))
         if trial.faults or not result.hands or given.hand_count > _MOST_HANDS_FOR_ALL_PLAYS:
             return trial
-        return trial._replace(faults=self._faults_in_plays(given) if self.lists_plays else {})
+        return self._with_faults_in_plays(trial, given) if self.lists_plays else trial
 
     def with_cause(self, found: Counterexample, ask: Ask) -> Counterexample:
-        instance, detail = found.instance, found.trial.faults[found.kind]
+        instance, misses_plays = found.instance, found.trial.misses_plays
         assert isinstance(instance, Instance)
-        if detail.startswith(_TOO_LOOSE):
+        if found.trial.is_too_loose:
             return found._replace(hints=[_NO_LINE_IF_LOOSE])
         is_false_no = found.kind is Fault.WRONG_ANSWER and found.trial.expected == ("1",)
-        misses_plays = found.kind is Fault.WRONG_PLAYS and _TOO_TIGHT in detail
         if not is_false_no and not misses_plays:
             return found
         suspects, note = find_suspects(self.strategy, instance, misses_plays, self.pool)
@@ -104,18 +102,23 @@ class ModelSubject(Subject):
         latest = self._latest
         return latest if latest and latest.instance is instance else SourcedInput(instance)
 
-    def _faults_in_plays(self, instance: Instance) -> dict[Fault, str]:
+    def _with_faults_in_plays(self, trial: Trial, instance: Instance) -> Trial:
         from rps_cp.answering.cross_check import check_result
 
         settings = Settings(self.limits.seconds * _MODELS_WALL_TIME, all_plays=True)
         found = list(run(instance, self.strategy, settings, self.pool))
         if cause := found[-1].cause:  # the time limit is for an answer, not for all plays
-            return {} if cause.is_limit else _faults(cause, found[-1].detail)
+            return trial if cause.is_limit else _failed(trial, cause, found[-1].detail)
         checked = check_result(
             instance, found[-1], plays=[each.hands for each in found if each.hands]
         )
-        return {Fault.WRONG_PLAYS: checked.detail} if checked.status == "disagreed" else {}
+        if checked.status != "disagreed":
+            return trial
+        faults = {Fault.WRONG_PLAYS: checked.detail}
+        return trial._replace(faults=faults, misses_plays=bool(checked.missing_play))
 
 
-def _faults(cause: Cause, detail: str) -> dict[Fault, str]:
-    return {FAULT_OF[cause]: f"{_TOO_LOOSE}: " * (cause is Cause.WRONG_PLAY) + detail}
+def _failed(trial: Trial, cause: Cause, detail: str) -> Trial:
+    if cause is Cause.WRONG_PLAY:
+        trial, detail = trial._replace(is_too_loose=True), f"it is too loose: {detail}"
+    return trial._replace(faults={FAULT_OF[cause]: detail})
