@@ -1,7 +1,7 @@
 """Draw the grid of a match with a play on it. `scene.py` decides what there is to see."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import ceil
 from typing import Any
 
@@ -18,7 +18,7 @@ from rps_cp.errors import RunFailedError, TimeLimitError
 from rps_cp.explain.nearest_miss import nearest_miss
 from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, NAMES, Instance
 from rps_cp.game.referee import replay
-from rps_cp.game.replay_table import Replay
+from rps_cp.lab.report.layout import require_figure_width
 from rps_cp.lab.report.style import SETTINGS, render
 from rps_cp.lab.scene import Move, Scene, Standing, point, scene_of
 from rps_cp.lattice.hands import HandSet, members
@@ -41,12 +41,22 @@ _SHAPES = {KYUNGHEE: "o", MINHO: "s"}
 _STAR: dict[str, Any] = {"marker": "*", "ls": "", "mew": 0}
 _STOP: dict[str, Any] = {"marker": "D", "ls": "", "mfc": "none", "c": "#d55e00", "mew": 1.5}
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
-# The most places across a picture that has room for the demands, and for the hands on the path.
-_ROOM_FOR_DEMANDS, _ROOM_FOR_HANDS = 20, 45
-_HANDS_IN_A_ROW = 26
+# All lengths are in inches. The margins hold the label of the y-axis.
+_USUAL_WIDTH, _WIDEST = 9, 20
+_LEFT_MARGIN, _MARGINS = 0.75, 0.9
+_USUAL_PLACE = 0.95  # the width of one place along the x-axis, if the picture may grow
+_PLACE_FOR_DEMANDS, _PLACE_FOR_HANDS = 0.75, 0.18  # the least that has room for these labels
+_LISTED_HAND, _LISTED_ROW = 0.31, 0.24
+_LEGEND_COLUMN, _LEGEND_ROW = 2.1, 0.175
+_TITLE_LETTER, _TITLE_LINE = 0.08, 0.18
+_MOST_HANDS_NAMED = 6  # of a demand; a larger one is only counted
 _TO_STAR = 0.8  # the K-th win ends short of the next position, which a longer match may reach
 
 Point = tuple[float, float]
+
+
+class SizeLimitError(RunFailedError):
+    """The match is too large to solve, or solving it ran out of memory."""
 
 
 class Picture(Figure):
@@ -64,6 +74,7 @@ def draw(
     instance: Instance,
     hands: Iterable[int] | None = None,
     time_limit: float | None = DEFAULT_SECONDS,
+    figure_width: float | None = None,
 ) -> Picture:
     """Draw the grid of a match, with a play and the edges that are ruled out.
 
@@ -72,6 +83,8 @@ def draw(
         hands: The play to show, which need not win. Without one, the match is solved, and the
             picture has a winning play or the nearest miss.
         time_limit: The seconds for solving, or None for no limit.
+        figure_width: In inches, from 2 to 20. The text keeps its size, so a narrow picture has
+            fewer labels. By default it is 9, or more if that makes room for the demands.
 
     Returns:
         A matplotlib `Figure`. A notebook shows it, and its `savefig` writes it.
@@ -79,7 +92,7 @@ def draw(
     Raises:
         InputError: An argument is bad.
         TimeoutError: The time ran out. This is an `Error` too.
-        RuntimeError: The search failed. This is an `Error` too.
+        RuntimeError: The match is too large, or the search failed. This is an `Error` too.
 
     Example:
         >>> import rps_cp
@@ -87,11 +100,14 @@ def draw(
         >>> figure.get_suptitle()
         'N = 4, K = 3. Jiwoo takes the match in 4 turns.'
     """
+    if figure_width is not None:
+        require_figure_width(figure_width)
     if hands is None:
         # Unlike the race in `auto`, this search finds the same play on every run.
         result = solve(instance, "matching", time_limit)
         if result.cause:
-            error = TimeLimitError if result.cause is Cause.TIME else RunFailedError
+            limit = TimeLimitError if result.cause is Cause.TIME else SizeLimitError
+            error = limit if result.cause.is_limit else RunFailedError
             raise error(f"the answer is unknown, so nothing is drawn: {result.detail}")
         hands = result.hands
     if hands is None:
@@ -107,44 +123,62 @@ def draw(
         name, verdict = "given play", f"Not a winning play: {played.fault}."
     title = f"N = {instance.hand_count}, K = {instance.wins_needed}. {verdict}"
     with matplotlib.rc_context(SETTINGS):
-        return _picture(instance, played, textwrap.shorten(title, 105, placeholder=" ..."), name)
+        return _picture(instance, scene_of(instance, played), title, name, figure_width)
 
 
-def _picture(instance: Instance, played: Replay, title: str, play_name: str) -> Picture:
-    scene = scene_of(instance, played)
+def _picture(
+    instance: Instance, scene: Scene, title: str, play_name: str, width: float | None
+) -> Picture:
     depths, leads = zip(*(point(move.source) for move in scene.arrows), strict=True)
     columns, rows = max(depths) + 2, (max(leads) - min(leads)) / 2 + 1
-    is_small = columns <= _ROOM_FOR_DEMANDS
-    listed_rows = ceil(len(scene.play) / _HANDS_IN_A_ROW) if columns > _ROOM_FOR_HANDS else 0
+    if width is None:
+        roomy = _USUAL_PLACE * columns + _MARGINS
+        width = roomy if _USUAL_WIDTH < roomy <= _WIDEST else _USUAL_WIDTH
+    place = (width - _MARGINS) / columns
+    has_demands = place >= _PLACE_FOR_DEMANDS
 
-    # All sizes are in inches. The margins hold the title, the labels of the axes and the legend.
-    width = max(9, 0.95 * columns + 0.9) if is_small else 9
-    grid_height = max(1.8, rows + 0.5) if is_small else min(4.2, 0.35 * rows + 0.8)
-    below = 1.2 + 0.24 * listed_rows
-    height = grid_height + below + 0.45
-    figure = Picture(figsize=(width, height))
-    figure.suptitle(title, x=0.75 / width, y=1 - 0.12 / height, ha="left", size=10.5, color=_INK)
-    axes = figure.add_axes((0.75 / width, below / height, 1 - 0.9 / width, grid_height / height))
+    figure = Picture()
+    axes = figure.add_subplot()
     margin, rim = max(0.55, columns / 80), max(1.5, rows / 20)
     axes.set(xlim=(-margin, columns - 1 + margin), ylim=(min(leads) - rim, max(leads) + rim))
-    axes.set_xlabel("places used up in the two scripts", size=9)
+    letters = int((width - _MARGINS) / _TITLE_LETTER)
+    axes.set_xlabel(textwrap.fill("places used up in the two scripts", letters + 6), size=9)
     axes.set_ylabel("Kyunghee's lead on Minho", size=9)
-    axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
+    most_ticks = min(10, int(1.5 * width))
+    axes.xaxis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_locator(MultipleLocator(2 if rows <= 12 else 10 if rows <= 60 else 50))
     axes.tick_params(labelsize=8)
     axes.grid(False)
 
     legend = _draw_edges(axes, scene, instance.wins_needed, play_name)
-    if is_small:
+    if has_demands:
         legend += _draw_positions_and_demands(axes, scene, instance)
-    if listed_rows:
-        _list_hands(figure, scene, top=below - 0.52)
+    in_a_row = int((width - _MARGINS) / _LISTED_HAND)
+    listed_height = 0.0  # his hands are listed under the grid if they have no room on the path
+    if place < _PLACE_FOR_HANDS:
+        listed_height = _LISTED_ROW * ceil(len(scene.play) / in_a_row)
     else:
         for move, hand in scene.play.items():
             # Where there is a demand, the hand lies beside it, clear of the other labels.
             beside = (0, -19 * _side(move)) if move.won else (28, 7 * _side(move))
-            _draw_hand(axes, hand, move.won, _label_point(move), beside if is_small else (0, 0))
-    figure.legend(handles=legend, loc="lower center", ncols=4, fontsize=8, frameon=False)
+            _draw_hand(axes, hand, move.won, _label_point(move), beside if has_demands else (0, 0))
+    ncols = max(1, min(4, int(width / _LEGEND_COLUMN)))
+    size = 8 if ncols > 1 else 7
+    figure.legend(handles=legend, loc="lower center", ncols=ncols, fontsize=size, frameon=False)
+
+    # From the bottom up come the legend, the listed hands, the x-axis, the grid and the title.
+    lines = textwrap.wrap(textwrap.shorten(title, 105, placeholder=" ..."), letters)
+    legend_height = _LEGEND_ROW * ceil(len(legend) / ncols) + 0.15
+    grid_bottom = legend_height + listed_height + 0.55
+    grid_height = max(1.8, rows + 0.5 if has_demands else min(4.2, width / 2, 0.35 * rows + 0.8))
+    height = grid_bottom + grid_height + _TITLE_LINE * len(lines) + 0.27
+    figure.set_size_inches(width, height)
+    left, across = _LEFT_MARGIN / width, 1 - _MARGINS / width
+    axes.set_position((left, grid_bottom / height, across, grid_height / height))
+    figure.suptitle("\n".join(lines), x=left, y=1 - 0.12 / height, ha="left", size=10.5, c=_INK)
+    if listed_height:
+        box = left, legend_height / height, across, listed_height / height
+        _list_hands(figure.add_axes(box), scene.play, in_a_row)
     return figure
 
 
@@ -224,7 +258,7 @@ def _draw_positions_and_demands(axes: Axes, scene: Scene, instance: Instance) ->
 
 def _demand_text(demand: HandSet) -> str:
     hands = list(map(str, members(demand)))
-    if len(",".join(hands)) > 17:
+    if len(hands) > _MOST_HANDS_NAMED:
         return f"{len(hands)} hands"
     return textwrap.fill("{" + ", ".join(hands) + "}", 10).replace(" ", "")
 
@@ -237,13 +271,10 @@ def _draw_hand(axes: Axes, hand: int, won: bool, at: Point, offset: Point = (0, 
     axes.annotate(str(hand), at, offset, textcoords="offset points", **style)
 
 
-def _list_hands(figure: Figure, scene: Scene, top: float) -> None:
-    """List the hands in rows under the grid, from `top` inches above the bottom of the figure."""
-    width, height = figure.get_size_inches()
-    axes = figure.add_axes((0.75 / width, 0, 1 - 0.9 / width, top / height))
-    axes.set(xlim=(-0.5, _HANDS_IN_A_ROW - 0.5), ylim=(top / 0.24 - 0.5, -0.5))
+def _list_hands(axes: Axes, play: Mapping[Move, int], in_a_row: int) -> None:
+    axes.set(xlim=(-0.5, in_a_row - 0.5), ylim=(ceil(len(play) / in_a_row) - 0.5, -0.5))
     axes.set_axis_off()
     axes.text(-0.7, 0, "his hands", size=8.5, ha="right", va="center")
-    for turn, (move, hand) in enumerate(scene.play.items()):
-        row, column = divmod(turn, _HANDS_IN_A_ROW)
+    for turn, (move, hand) in enumerate(play.items()):
+        row, column = divmod(turn, in_a_row)
         _draw_hand(axes, hand, move.won, (column, row))

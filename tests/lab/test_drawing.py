@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import rps_cp
+from rps_cp.lab import drawing
 from rps_cp.lab.scene import Standing, point, scene_of
 from rps_cp.lattice.hands import members
 
@@ -88,14 +90,54 @@ def test_a_picture_replaces_only_its_like_and_is_the_same_each_time(name):
         (["missing.in", "-o", "out.gif"], "must end in .svg, .pdf or .png"),
         (["missing.in", "-o", "nowhere/out.svg"], "cannot write it"),
         ([FOUR_HANDS, 5, "-o", "out.svg"], "the hands are 1 to 4"),
+        ([FOUR_HANDS, "-o", "out.svg", "--figure-width", 86], "in inches, from 2 to 20, not 86"),
     ],
 )
 def test_bad_arguments_are_refused_before_the_work(arguments, message):
     status, _, err = cli("draw", *arguments)
-    assert (status, message in err) == (2, True)
+    assert status == 2
+    assert message in err
 
 
 def test_a_time_out_is_not_drawn_as_a_no():
     path = save("ring.in", rps_cp.format_instance(rps_cp.generate("ring", 100)))
     status, _, err = cli("draw", path, "-o", "out.svg", "--time-limit", 0.01)
-    assert (status, "unknown" in err, Path("out.svg").exists()) == (3, True, False)
+    assert status == 3
+    assert "unknown" in err
+    assert not Path("out.svg").exists()
+
+
+def test_a_match_that_is_too_large_to_solve_is_a_limit():
+    path = save("ring.in", rps_cp.format_instance(rps_cp.generate("ring", 500, 1000)))
+    status, _, err = cli("draw", path, "-o", "out.svg")
+    assert status == 3
+    assert "states" in err
+
+
+@pytest.mark.parametrize("cause", rps_cp.Cause)
+def test_every_limit_has_status_3_and_every_failure_4(cause, monkeypatch):
+    monkeypatch.setattr(drawing, "solve", lambda *_: rps_cp.Result("matching", cause=cause))
+    assert cli("draw", FOUR_HANDS, "-o", "out.svg")[0] == (3 if cause.is_limit else 4)
+
+
+@pytest.mark.parametrize("inches", [2, 3.4, 6.3, 20])
+@pytest.mark.parametrize("wins", [2, 6, 20])
+def test_a_picture_is_as_wide_as_asked_and_all_its_text_fits(wins, inches):
+    figure = rps_cp.draw(rps_cp.generate("pigeonhole", wins), figure_width=inches)
+    assert f"/MediaBox [ 0 0 {72 * inches:g} ".encode() in figure.as_bytes("pdf")
+    assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 7
+    box = figure.get_tightbbox()
+    assert min(box.x0, box.y0, inches - box.x1, figure.get_figheight() - box.y1) > -0.01
+
+
+def test_the_command_passes_the_width_on():
+    assert cli("draw", FOUR_HANDS, "-o", "out.svg", "--figure-width", 3.5)[0] == 0
+    assert 'width="252pt"' in Path("out.svg").read_text()
+
+
+@pytest.mark.parametrize("hand_count", [8, 10])
+def test_demands_of_one_size_are_written_alike_whatever_their_digits(hand_count):
+    figure = rps_cp.draw(rps_cp.generate("ring", 7, hand_count))
+    texts = [text.get_text() for text in figure.axes[0].texts]
+    assert f"{hand_count - 1} hands" in texts
+    assert max(text.count(",") + 1 for text in texts) <= 6

@@ -9,7 +9,7 @@ from rps_cp.cli.remarks import FAILURE, LIMIT, OK, counting_seconds, print_error
 from rps_cp.errors import InputError, RunFailedError, TimeLimitError
 from rps_cp.files.writing import Output
 from rps_cp.formats.match import read_one_instance
-from rps_cp.lab.drawing import DEFAULT_SECONDS, PICTURES, draw
+from rps_cp.lab.drawing import DEFAULT_SECONDS, PICTURES, SizeLimitError, draw
 
 EXAMPLES = """
   rps-cp draw examples/four-hands.in -o grid.svg
@@ -28,6 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="S",
         help="seconds for solving (default: %(default)g)",
     )
+    add(
+        "--figure-width",
+        type=positive_number,
+        metavar="INCHES",
+        help="a narrow picture has fewer labels (default: 9 or more)",
+    )
     add("--force", action="store_true", help=FORCE_HELP)
 
 
@@ -41,9 +47,12 @@ def main(args: Namespace) -> int:
     hands = parse_play(instance, args.hands) if args.hands else None
     try:
         with counting_seconds("drawing"):
-            content = draw(instance, hands, args.time_limit).as_bytes(file_format)
+            picture = draw(instance, hands, args.time_limit, args.figure_width)
+            content = picture.as_bytes(file_format)
     except TimeLimitError as error:
         return print_error(f"{error}; raise --time-limit, or give a play", LIMIT)
+    except SizeLimitError as error:
+        return print_error(error, LIMIT)
     except RunFailedError as error:
         return print_error(error, FAILURE)
     output.write(content)

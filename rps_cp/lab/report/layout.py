@@ -10,11 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from rps_cp.arguments import require_number
+from rps_cp.errors import InputError
 from rps_cp.lab.report.style import SETTINGS, Style, log_scale
 
 _POINTS_PER_INCH = 72
 _MOST_COLUMNS = 3
 _WIDE_LEGEND_INCHES = 4
+_NARROWEST_INCHES, _WIDEST_INCHES = 2, 20
 _SMALL, _LARGE = 7, 8  # the sizes of text in a single panel, in points
 _SINGLE_SETTINGS: Any = {
     **dict.fromkeys(("font.size", "axes.titlesize", "axes.labelsize"), _LARGE),
@@ -58,6 +61,13 @@ class Plot(NamedTuple):
     symbols: Sequence[Line2D] = ()
     panel_inches: float = 3.2
     is_square: bool = False
+
+
+def require_figure_width(inches: float) -> None:
+    """Refuse a width that leaves no room for the labels, or is likely to be in another unit."""
+    if not _NARROWEST_INCHES <= require_number(inches, "figure_width") <= _WIDEST_INCHES:
+        span = f"from {_NARROWEST_INCHES} to {_WIDEST_INCHES}"
+        raise InputError(f"the width of a figure is in inches, {span}, not {inches:g}")
 
 
 def whole_figure(plot: Plot, style: Style) -> Figure:
