@@ -46,7 +46,9 @@ def reported(table: str, files: Sequence[Path], strategies: Sequence[str], *flag
     selection = [*files, *each_with("-s", strategies), *plain_names(strategies), *flags]
     command("report", *selection, "--table", table, "--markdown", "table.md")
     lines = Path("table.md").read_text("utf-8").splitlines()
-    head, _, *body = (line[2:-2].split(" | ") for line in lines if line.startswith("|"))
+    head, _, *body = (
+        line[2:-2].replace("\\<", "<").split(" | ") for line in lines if line.startswith("|")
+    )
     yield head
     for label, *cells in body:
         yield [f"`{label}`" if label in strategies else label, *cells]
@@ -63,24 +65,24 @@ def audited(name: str) -> DataFrame:
 def comparisons() -> Rows:
     """Each strategy with one change, against the same strategy without it."""
     files = results_file("reach"), results_file("comparisons")
-    yield ["instances", "strategy", "solved", "solved without the change", "ratio", "95% interval"]
+    test = "ratio", "95% interval", "p"
+    yield ["instances", "strategy", "solved", "solved without the change", *test]
     for each in plan.COMPARISONS:
         flags = "--family", each.family, "-k", each.wins, "--baseline", each.base
         head, *body = reported("baseline", files, [each.base, each.label], *flags)
         rows = {row[0].strip("`"): dict(zip(head, row, strict=True)) for row in body}
         base, changed = rows[each.base], rows[each.label]
         names = f"`{each.family}`, K={each.wins}", f"`{each.label}`"
-        yield [*names, changed["solved"], base["solved"], changed["ratio"], changed["95% interval"]]
+        yield [*names, changed["solved"], base["solved"], *(changed[column] for column in test)]
 
 
 def ablation() -> Rows:
     """The redundant groups of `unrolled` that state constraints, the most helpful first."""
     groups = read_csv(ABLATION).query("role == 'redundant' and constraints > 0")
-    yield ["group left out", "solved", "effort", "95% interval"]
+    yield ["group left out", "solved", "effort"]
     for group in groups.sort_values("effort_ratio", ascending=False).to_dict("records"):
         solved = f"{group['solved']:.0f}/{plan.ABLATED_COUNT}"
-        interval = f"{group['ratio_low']:.2f} to {group['ratio_high']:.2f}"
-        yield [f"`{group['name']}`", solved, f"{group['effort_ratio']:.2f}", interval]
+        yield [f"`{group['name']}`", solved, f"{group['effort_ratio']:.2f}"]
 
 
 def contest(runs: DataFrame) -> Rows:

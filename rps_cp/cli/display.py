@@ -53,6 +53,8 @@ def print_standings(standings: "Standings", shown: Sequence["ReportTable"]) -> i
             print(f"\n{printable(table.title)}")
         print_table((table.without_zeros() if is_narrow else table).rows)
         print(table.legend)
+    for line in standings.key_to_names:
+        print(printable(line))
     return DISAGREEMENT if standings.faults else OK
 
 

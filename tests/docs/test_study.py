@@ -38,7 +38,7 @@ def options(label):
 def test_the_page_shows_what_the_kept_results_say(tables):
     page = (ROOT / "docs" / "performance.md").read_text("utf-8")
     made = tables.study_tables()
-    rows = [*made["suite"], *made["ablation"]]
+    rows = [*made["suite"], *made["changes"], *made["ablation"]]
     assert len(rows) > 8
     assert [row for row in rows if f"| {' | '.join(row)} |" not in page] == []
 

@@ -25,11 +25,12 @@ from rps_cp.lab.results.file import read_files
 EXAMPLES = """
   rps-cp report starter.jsonl
   rps-cp report starter.jsonl -o report.html --csv runs.csv --figures figures
-  rps-cp report starter.jsonl -s "flow*" -s cnf --family keys --latex ranking.tex
+  rps-cp report starter.jsonl -s "flow*" --family keys --table ranking --latex ranking.tex
   rps-cp report starter.jsonl -k 20,30 --baseline cnf --name cnf "Plain SAT"
   rps-cp report starter.jsonl --metric conflicts --baseline flow
+  rps-cp report starter.jsonl --baseline flow --table worst
   rps-cp report starter.jsonl --table reach --markdown reach.md"""
-_COLUMN_INCHES, _NARROWEST_INCHES, _WIDEST_INCHES = 3.4, 2, 20
+_COLUMN_INCHES = 3.4
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -90,7 +91,7 @@ def main(args: Namespace) -> int:
     if args.csv is not None:
         contents.append((args.csv, as_csv(ranked, for_excel=args.excel)))
     if args.latex is not None:
-        contents.append((args.latex, as_latex(ranked, shown)))
+        contents.append((args.latex, as_latex(ranked, shown, args.latex)))
     if args.markdown is not None:
         contents.append((args.markdown, as_markdown(ranked, shown)))
     if args.output is not None or args.figures:
@@ -123,20 +124,17 @@ def _check_flags(args: Namespace) -> None:
         raise InputError("--excel needs --csv OUT")
     if args.figure_width and not args.figures:
         raise InputError("--figure-width needs --figures DIR")
-    if args.figure_width and not _NARROWEST_INCHES <= args.figure_width <= _WIDEST_INCHES:
-        raise InputError(
-            f"--figure-width is in inches, from {_NARROWEST_INCHES} to {_WIDEST_INCHES}, "
-            f"not {args.figure_width:g}"
-        )
 
 
 def _draw(
     ranked: Standings, pair: list[str], shown: list[Table], args: Namespace
 ) -> list[tuple[str, str | bytes]]:
     """Return the page and the figures. Which figures there are only shows as they are drawn."""
+    from rps_cp.lab.report.layout import require_figure_width
     from rps_cp.lab.report.plots import figures, panel_figures
     from rps_cp.lab.report.style import render
 
+    require_figure_width(inches := args.figure_width or _COLUMN_INCHES)
     drawn = figures(ranked, pair)
     svgs = {name: render(figure, "svg") for name, figure in drawn.items()}
     contents: list[tuple[str, str | bytes]] = []
@@ -144,8 +142,7 @@ def _draw(
         contents.append((args.output, as_html(ranked, shown, svgs)))
     if args.figures:
         make_folder(args.figures)
-        panels = panel_figures(ranked, pair, args.figure_width or _COLUMN_INCHES)
-        for name, figure in chain(drawn.items(), panels):
+        for name, figure in chain(drawn.items(), panel_figures(ranked, pair, inches)):
             stem = os.path.join(args.figures, name)
             contents.append((f"{stem}.svg", svgs.get(name) or render(figure, "svg")))
             contents.append((f"{stem}.pdf", render(figure, "pdf")))

@@ -1,50 +1,98 @@
-"""Hold each competitor against one of them, instance by instance."""
+"""Hold each competitor against one of them: on all instances, by family, and where it does worst.
 
-from collections.abc import Sequence
-from statistics import fmean
+A row that begins with spaces is a part of the last row that does not.
+"""
 
-from rps_cp.lab.report.intervals import geometric_ratio, ratio_interval
-from rps_cp.lab.report.metrics import Metric
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs, three_digits
 from rps_cp.lab.report.standings import Run, Standings
 
+_MOST_LISTED = 5
 LEGEND = (
     "ratio: the geometric mean of PAR-2 over the baseline's, by instance; below 1 is better\n"
-    "each row is over the instances that both ran; one that neither solved has the ratio 1"
+    "each row is over the instances that both ran; one that neither solved has the ratio 1\n"
+    f"the interval and p are from one test of that row alone, which takes {FEWEST_INSTANCES} "
+    "instances"
 )
+WORST_LEGEND = (
+    f"the {_MOST_LISTED} instances with the highest ratio above 1; skipped runs are left out"
+)
+
+Pair = tuple[Run, Run]  # a competitor's run, and the baseline's on the same instance
 
 
 def against(standings: Standings, baseline: str) -> list[list[str]]:
-    """Return the baseline's own row, and then one for each other competitor."""
-    metric, own = standings.metric, standings.medians(baseline)
+    """Return the baseline's own row, and then those of each other competitor."""
+    own = standings.medians(baseline)
     rows = [
-        ["strategy", "solved", metric.heading("PAR-2"), "neither solved", "ratio", "95% interval"],
-        [standings.label(baseline), *_score(own, metric), "-", "1", "-"],
+        ["strategy", "solved", "neither solved", "ratio", "95% interval", "p"],
+        [standings.label(baseline), _solved(own), "-", "1", "-", "-"],
     ]
-    for competitor in standings.competitors:
-        if competitor != baseline:
-            pairs = standings.pairs(competitor, baseline)
-            rows.append([standings.label(competitor), *_comparison(pairs, metric)])
+    has_several_families = len(set(map(_family, own))) > 1
+    for label, pairs in _others(standings, baseline):
+        rows.append([label, *_comparison(pairs)])
+        if has_several_families:
+            families = defaultdict(list)
+            for run, base in pairs:
+                families[_family(base)].append((run, base))
+            rows += [[f"  on {name}", *_comparison(families[name])] for name in sorted(families)]
     return rows
 
 
-def _comparison(pairs: Sequence[tuple[Run, Run]], metric: Metric) -> list[str]:
+def worst(standings: Standings, baseline: str) -> list[list[str]]:
+    """Return a row for each other competitor, and under it those where it is furthest behind."""
+    heading = standings.metric.heading
+    rows = [["strategy and instance", "answer", heading("own"), heading("baseline"), "ratio"]]
+    for label, all_pairs in _others(standings, baseline):
+        pairs = [(run, base) for run, base in all_pairs if not run.skip and not base.skip]
+        behind = [(run, base) for run, base in pairs if base.solved and _ratio((run, base)) > 1]
+        rows.append([f"{label}, behind on {len(behind):,} of {len(pairs):,}", "", "", "", ""])
+        for run, base in sorted(behind, key=_ratio, reverse=True)[:_MOST_LISTED]:
+            name, answer = base.record.info.instance, base.outcome.upper()
+            ratio = three_digits(_ratio((run, base)))
+            rows.append([f"  {name}", answer, _cost_cell(run), _cost_cell(base), ratio])
+    return rows
+
+
+def _others(standings: Standings, baseline: str) -> Iterator[tuple[str, list[Pair]]]:
+    for competitor in standings.competitors:
+        if competitor != baseline:
+            yield standings.label(competitor), standings.pairs(competitor, baseline)
+
+
+def _comparison(pairs: Sequence[Pair]) -> list[str]:
     if not pairs:
         return ["0/0", "-", "-", "-", "-"]
-    scores = [(max(run.par2, metric.least), max(base.par2, metric.least)) for run, base in pairs]
-    ends = ratio_interval(scores, max(run.penalty for pair in pairs for run in pair))
-    return [
-        *_score([run for run, _ in pairs], metric),
-        str(sum(not run.solved and not base.solved for run, base in pairs)),
-        _ratio(geometric_ratio(scores)),
-        " to ".join(map(_ratio, ends)) if ends else "-",
-    ]
+    neither = sum(not run.solved and not base.solved for run, base in pairs)
+    ratio = compare_costs(list(map(_costs, pairs)))
+    return [_solved([run for run, _ in pairs]), str(neither), *ratio.cells()]
 
 
-def _score(runs: Sequence[Run], metric: Metric) -> list[str]:
-    solved, par2 = sum(run.solved for run in runs), fmean(run.par2 for run in runs)
-    return [f"{solved}/{len(runs)}", metric.format(par2)]
+def _costs(pair: Pair) -> tuple[float, float]:
+    """Two unsolved runs are a tie, even if their limits differ."""
+    run, base = pair
+    if not run.solved and not base.solved:
+        return 1, 1
+    return max(run.par2, run.metric.least), max(base.par2, base.metric.least)
 
 
-def _ratio(ratio: float) -> str:
-    """Three significant digits, but no exponent for a large ratio."""
-    return f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
+def _ratio(pair: Pair) -> float:
+    own, baselines = _costs(pair)
+    return own / baselines
+
+
+def _solved(runs: Sequence[Run]) -> str:
+    return f"{sum(run.solved for run in runs)}/{len(runs)}"
+
+
+def _cost_cell(run: Run) -> str:
+    """A time gets significant digits, as it may be far below a millisecond."""
+    if not run.solved:
+        return run.outcome
+    return three_digits(run.par2) if run.metric.is_time else run.metric.format(run.par2)
+
+
+def _family(run: Run) -> str:
+    return run.record.info.family or "other files"

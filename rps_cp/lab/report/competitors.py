@@ -24,11 +24,20 @@ def versions_of(record: Record) -> str:
     return ", ".join(f"{name} {version}" for name, version in record.provenance.versions.items())
 
 
-CONDITIONS: dict[str, Callable[[Record], str]] = {
+_CONDITIONS: dict[str, Callable[[Record], str]] = {
     "limits": limits_of,
     "machine": hardware_of,
     "versions": versions_of,
 }
+
+
+def conditions_of(records: Sequence[Record]) -> dict[str, list[str]]:
+    """Return the values of each condition in words. Of several, each begins with its tag."""
+    described = {}
+    for condition in _CONDITIONS:
+        tags = _tags(condition, records)
+        described[condition] = [f"{tag} = {value}" if tag else value for value, tag in tags.items()]
+    return described
 
 
 def competitor_names(records: Sequence[Record]) -> tuple[list[str], list[str]]:
@@ -36,16 +45,14 @@ def competitor_names(records: Sequence[Record]) -> tuple[list[str], list[str]]:
     labels = _first_spellings(records)
     tags: list[list[str]] = [[] for _ in records]
     warnings = []
-    for condition, describe in CONDITIONS.items():
-        values = list(map(describe, records))
-        if len(distinct := dict.fromkeys(values)) > 1:
-            short = {value: f"{condition} {number}" for number, value in enumerate(distinct, 1)}
-            key = "; ".join(f"{tag} = {value}" for value, tag in short.items())
+    for condition, described in conditions_of(records).items():
+        if len(described) > 1:
+            key, tag_of = "; ".join(described), _tags(condition, records)
             warnings.append(
                 f"these results differ in their {condition}, and are ranked apart: {key}"
             )
-            for own, value in zip(tags, values, strict=True):
-                own.append(short[value])
+            for own, record in zip(tags, records, strict=True):
+                own.append(tag_of[_CONDITIONS[condition](record)])
     solvers = [f"solver {record.provenance.solver_version or 'unknown'}" for record in records]
     for part, values in ("code", _code_versions(labels, records)), ("solver", solvers):
         changed = _labels_with_several_values(labels, values)
@@ -61,6 +68,15 @@ def competitor_names(records: Sequence[Record]) -> tuple[list[str], list[str]]:
         for label, own in zip(labels, tags, strict=True)
     ]
     return names, warnings
+
+
+def _tags(condition: str, records: Sequence[Record]) -> dict[str, str]:
+    """Return a tag such as "limits 2" for each value of a condition, or "" for its only value."""
+    values = dict.fromkeys(map(_CONDITIONS[condition], records))
+    return {
+        value: f"{condition} {number}" if len(values) > 1 else ""
+        for number, value in enumerate(values, 1)
+    }
 
 
 def _code_versions(labels: Sequence[str], records: Sequence[Record]) -> list[str]:

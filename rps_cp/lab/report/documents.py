@@ -6,9 +6,10 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from itertools import chain
 from typing import Any
 
-from rps_cp.lab.report.competitors import CONDITIONS
+from rps_cp.lab.report.captions import caption
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.report.tables import Table, run_row
 from rps_cp.messages import printable
@@ -30,7 +31,8 @@ _CAPTIONS = {
     ),
     "head-to-head": (
         "Head to head",
-        "A mark for each instance. Above the diagonal, the strategy on the x-axis is the better.",
+        "A mark for each instance. Above the diagonal, the strategy on the x-axis is the better. "
+        "An unsolved run lies on the dashed line of its limit.",
     ),
     "transition": (
         "Phase transition",
@@ -44,6 +46,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left }
 .scores :is(th, td):not(:first-child) { text-align: right }
+.scores td:first-child { white-space: pre-wrap }
 .summed tr:last-child { font-style: italic }
 .runs { font-size: 13px } img { max-width: 100% } p { color: #444 }
 .wrong, .warning { padding: .6rem 2rem; border-left: 4px solid }
@@ -70,15 +73,14 @@ def as_csv(standings: Standings, for_excel: bool = False) -> str:
 
 def as_html(standings: Standings, tables: Sequence[Table], svgs: Mapping[str, bytes]) -> str:
     """Wrong answers first, then the tables, the plots and the runs."""
-    records = [run.record for run in standings.runs]
-    conditions = [sorted(set(map(part, records))) for part in CONDITIONS.values()]
+    about = chain(*standings.conditions.values(), standings.key_to_names)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>rps-cp report</title>',
         f'<meta name="viewport" content="width=device-width"><style>{_STYLE}</style>',
         "<h1>rps-cp report</h1>",
         _notes("wrong", standings.faults),
         _notes("warning", standings.warnings),
-        f"<p>{'<br>'.join(escape(line) for lines in conditions for line in lines)}</p>",
+        f"<p>{'<br>'.join(escape(printable(line)) for line in about)}</p>",
     ]
     for table in tables:
         parts += [
@@ -87,14 +89,14 @@ def as_html(standings: Standings, tables: Sequence[Table], svgs: Mapping[str, by
             f"<p>{'<br>'.join(map(escape, table.notes))}</p>",
         ]
     for name, svg in svgs.items():
-        title, caption = _CAPTIONS[name]
+        title, explanation = _CAPTIONS[name]
         data = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
-        parts.append(f'<h2>{title}</h2><p>{caption}</p><img alt="{title}" src="{data}">')
+        parts.append(f'<h2>{title}</h2><p>{explanation}</p><img alt="{title}" src="{data}">')
     whole_rows = (run_row(run, standings) for run in standings.runs)
     rows = ([row[column] for column in _PAGE_COLUMNS] for row in whole_rows)
     parts += [
-        f"<h2>Runs</h2><details{' open' * (len(records) <= _MOST_RUNS_UNFOLDED)}>",
-        f"<summary>{len(records):,} runs</summary>",
+        f"<h2>Runs</h2><details{' open' * (len(standings.runs) <= _MOST_RUNS_UNFOLDED)}>",
+        f"<summary>{len(standings.runs):,} runs</summary>",
         _table("runs", [[column.replace("_", " ") for column in _PAGE_COLUMNS], *rows]),
         "</details></html>\n",
     ]
@@ -102,13 +104,15 @@ def as_html(standings: Standings, tables: Sequence[Table], svgs: Mapping[str, by
 
 
 def as_markdown(standings: Standings, tables: Sequence[Table]) -> str:
-    """Wrong answers and warnings first, then each table with its title and its notes."""
-    blocks = [f"> {_as_markdown_text(note)}" for note in (*standings.faults, *standings.warnings)]
+    """Wrong answers and warnings first, then each table with its caption and its notes."""
+    notes = *standings.faults, *standings.warnings, *standings.key_to_names
+    blocks = [f"> {_as_markdown_text(note)}" for note in notes]
     for table in tables:
         head, *body = (list(map(_as_markdown_text, row)) for row in table.without_zeros().rows)
         alignment = ["---", *["---:"] * (len(head) - 1)]
         blocks += [
             f"### {_as_markdown_text(table.title)}",
+            _as_markdown_text(caption(table.title, standings)),
             "\n".join(f"| {' | '.join(row)} |" for row in (head, alignment, *body)),
             "\n".join(f"- {_as_markdown_text(note)}" for note in table.notes),
         ]
@@ -116,7 +120,8 @@ def as_markdown(standings: Standings, tables: Sequence[Table]) -> str:
 
 
 def _as_markdown_text(cell: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(cell))
+    text = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(cell))
+    return re.sub("^ +", "&emsp;", text)
 
 
 def _never_a_formula(cell: Any) -> Any:

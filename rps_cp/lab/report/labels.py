@@ -1,13 +1,17 @@
-"""Give competitors the names that a user has chosen for tables and figures."""
+"""Give competitors the names that a user has chosen, and fit names into tables and figures."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 from rps_cp.errors import InputError
 from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.results.records import Record
+
+# Where a line may end, the best places first. The last is between any two characters.
+_BREAKS = ("(?<=[ ,:/])", "(?<=[-=_])", "")
 
 
 def with_names(
@@ -41,6 +45,24 @@ def spelt(char: str) -> str:
     """Spell a character that a font lacks: Hangul in Latin letters, and any other by its number."""
     kind, _, sound = unicodedata.name(char, "").rpartition(" ")
     return sound.lower() if kind == "HANGUL SYLLABLE" else ascii(char)[1:-1]
+
+
+def wrapped(text: str, room: float, width: Callable[[str], float]) -> list[str]:
+    """Break text into lines that fit the room, after a space or an option if that is enough."""
+    if width(text) <= room:
+        return [text]
+
+    def pieces(part: str, breaks: Sequence[str]) -> list[str]:
+        if not breaks or width(part.rstrip()) <= room:
+            return [part]
+        return [piece for each in re.split(breaks[0], part) for piece in pieces(each, breaks[1:])]
+
+    lines = [""]
+    for piece in pieces(text, _BREAKS):
+        if lines[-1] and width(lines[-1] + piece.rstrip()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return [line.rstrip() for line in lines]
 
 
 def _meant(standings: Standings, pattern: str, all_records: Sequence[Record]) -> list[str]:

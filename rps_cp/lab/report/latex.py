@@ -1,22 +1,32 @@
-"""Tables as LaTeX that pdflatex compiles with only booktabs, and that fits the class `article`."""
+"""Tables as LaTeX that needs only booktabs, and fits one column of a two-column `article`."""
 
 import re
-import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
 
-from rps_cp.lab.report.labels import spelt
+from rps_cp.lab.report.captions import caption
+from rps_cp.lab.report.labels import spelt, wrapped
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.report.tables import Table
 from rps_cp.messages import printable
 
-# Widths are counted in digits of the table's font.
-_PAGE_WIDTH, _COLUMN_GAP, _WIDEST_CHARACTER = 80, 1.4, 1.7
+# All widths are in points. Those of characters are upper bounds for Computer Modern at 8 points.
+_TABLE_WIDTH, _COLUMN_GAP, _INDENT = 229, 5, 6
+_LEAST_ROOM_FOR_LABELS = 30
+_WIDEST_CHARACTER = 8.8
 _CHARACTER_WIDTHS = {
-    **dict.fromkeys("0123456789/abcdeghknopquvxyz", 1.0),
-    **dict.fromkeys(" .,:-()fijlrst", 0.7),
+    **dict.fromkeys(".,:[]il", 2.4),
+    **dict.fromkeys(" -fj", 2.9),
+    **dict.fromkeys("()_rst", 3.4),
+    **dict.fromkeys("0123456789/acegoz\N{EN DASH}", 4.26),
+    **dict.fromkeys("bdhknpquvxyIJS", 4.8),
+    **dict.fromkeys("EFLPZ", 5.8),
+    **dict.fromkeys("ABCDGHKNOQRTUVXYw<=+", 6.7),
+    "m": 7.1,
 }
-_LONGEST_LINE = 24  # of a cell, in characters
+_MOST_LINES = 40  # of code in one float, each of which makes about one line on the page
 _MATH = {
     **{c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεζηθικμνξπρστυφχψω"},
     **{c: unicodedata.name(c).split()[-1].title() for c in "ΓΔΘΞΠΣΦΨΩ"},
@@ -39,66 +49,132 @@ _ESCAPES = str.maketrans(
     }
 )
 
-Cell = list[str]  # its lines
-Column = Sequence[Cell]
+
+class Column(NamedTuple):
+    """A column of numbers, with the lines of its heading."""
+
+    heading: list[str]
+    cells: list[str]
+
+    @property
+    def width(self) -> float:
+        return max(map(_width, [*self.heading, *self.cells])) + _COLUMN_GAP
 
 
-def as_latex(standings: Standings, tables: Sequence[Table]) -> str:
-    """Each table as a tabular for the package booktabs, with its notes as comments."""
-    notes = (r"Needs \usepackage{booktabs}.", *standings.faults, *standings.warnings)
-    return _comments(notes) + "\n\\medskip\n".join(
-        _comments([table.title, *table.notes]) + _tabular(part, table.has_summary)
-        for table in tables
-        for part in _parts(table.without_zeros())
-    )
+def as_latex(standings: Standings, tables: Sequence[Table], file_name: str) -> str:
+    """Return each table as a float with a caption, and its notes as comments.
+
+    The labels are named after the file, so that a paper can take in several files.
+    """
+    prefix = re.sub("[^A-Za-z0-9]+", "-", PurePath(file_name).stem)
+    notes = *standings.faults, *standings.warnings, *standings.key_to_names
+    blocks = [_comments([r"Needs \usepackage{booktabs}.", *notes])]
+    for table in tables:
+        first, *others = _on_pages(_tabulars(table.without_zeros()))
+        heading = _caption(caption(table.title, standings)) + rf"\label{{{prefix}:{table.name}}}"
+        blocks.append(_comments(table.notes) + _float(heading, first))
+        blocks += [_float(_caption(f"{table.title}, continued."), each) for each in others]
+    return "\n".join(blocks)
 
 
-def _parts(table: Table) -> Iterator[list[Column]]:
-    """Split a table that is wider than the page. Each part has the labels in its first column."""
-    labels, *columns = zip(*(map(_lines, row) for row in table.rows), strict=True)
-    part: list[Column] = [labels]
-    for column in columns:
-        if sum(map(_width, [*part, column])) > _PAGE_WIDTH and part[1:]:
-            yield part
-            part = [labels]
-        part.append(column)
-    yield part
+def _tabulars(table: Table) -> Iterator[str]:
+    """Yield one tabular or, if that would be too wide or too long, several."""
+    (corner, *labels), *texts = zip(*(map(_writable, row) for row in table.rows), strict=True)
+    parts: list[list[Column]] = [[]]
+    for column in (_column(heading, cells) for heading, *cells in texts):
+        if parts[-1] and _room_beside([*parts[-1], column]) < _LEAST_ROOM_FOR_LABELS:
+            parts.append([])
+        parts[-1].append(column)
+    for columns in parts:
+        room = _room_beside(columns)
+        head = [_stacked(wrapped(corner, room, _width), "l")]
+        head += [_stacked(column.heading, "r") for column in columns]
+        numbers = zip(*(column.cells for column in columns), strict=True)
+        body = [_row(label, cells, room) for label, cells in zip(labels, numbers, strict=True)]
+        if table.has_summary:
+            body[-1] = f"\\midrule\n{body[-1]}"
+        for rows in _on_pages(body):
+            lines = [
+                rf"\begin{{tabular}}{{@{{}}l{'r' * len(columns)}@{{}}}}",
+                *(r"\toprule", " & ".join(head) + r" \\", r"\midrule", *rows, r"\bottomrule"),
+                r"\end{tabular}",
+            ]
+            yield "\n".join(lines)
 
 
-def _lines(cell: str) -> Cell:
-    """Spell out the characters that pdflatex lacks, and wrap a long name."""
-    text = "".join(
-        char if char.isascii() or char in _MATH or char in _KNOWN_TO_LATEX else spelt(char)
-        for char in unicodedata.normalize("NFC", printable(cell))
-    )
-    return textwrap.wrap(text, _LONGEST_LINE) or [""]
+def _column(heading: str, cells: Sequence[str]) -> Column:
+    """The heading is broken into lines that are about as wide as the numbers under it."""
+    cells = [cell.replace(" to ", "\N{EN DASH}") for cell in cells]
+    words = re.split(" |(?<=[a-z]-)", heading)
+    room = min(_TABLE_WIDTH / 2, max(map(_width, [*cells, *words])))
+    return Column(wrapped(heading, room, _width), cells)
 
 
-def _width(column: Column) -> float:
-    lines = (line for cell in column for line in cell)
-    widths = (
-        sum(_CHARACTER_WIDTHS.get(char, _WIDEST_CHARACTER) for char in line) for line in lines
-    )
-    return max(widths) + _COLUMN_GAP
+def _room_beside(columns: Iterable[Column]) -> float:
+    return _TABLE_WIDTH - sum(column.width for column in columns)
 
 
-def _tabular(columns: Sequence[Column], has_summary: bool) -> str:
-    head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in zip(*columns, strict=True))
-    if has_summary:
-        body.insert(-1, r"\midrule")
+def _row(label: str, cells: Sequence[str], room: float) -> str:
+    """A label that has no room beside its numbers stands above them, across the table."""
+    indent = _INDENT if label.startswith(" ") else 0
+    space, label = rf"\hspace*{{{indent}pt}}" * bool(indent), label.strip()
+    numbers = "".join(f" & {_escaped(cell)}" for cell in cells)
+    if indent + _width(label) <= room:
+        return rf"{space}{_escaped(label)}{numbers} \\"
     lines = [
-        r"\noindent{\footnotesize\setlength{\tabcolsep}{3pt}%",
-        rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}",
-        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}}",
+        rf"\multicolumn{{{len(cells) + 1}}}{{@{{}}l@{{}}}}{{{space}{_escaped(line)}}} \\"
+        for line in wrapped(label, _TABLE_WIDTH - indent, _width)
+    ]
+    return "\n".join([*lines, rf"{numbers} \\"] if any(cells) else lines)
+
+
+def _stacked(lines: Sequence[str], side: str) -> str:
+    text = r"\\".join(map(_escaped, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}" if lines[1:] else text
+
+
+def _on_pages(blocks: Iterable[str]) -> list[list[str]]:
+    """Group rows, or tabulars, so that each group fits on a page."""
+    pages: list[list[str]] = [[]]
+    for block in blocks:
+        if pages[-1] and sum(each.count("\n") + 1 for each in [*pages[-1], block]) > _MOST_LINES:
+            pages.append([])
+        pages[-1].append(block)
+    return pages
+
+
+def _float(heading: str, tabulars: Sequence[str]) -> str:
+    lines = [
+        r"\begin{table}",
+        heading,
+        rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2:g}pt}}",
+        "\n\\par\\medskip\n".join(tabulars),
+        r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _escaped(cell: Cell) -> str:
-    text = r"\\".join(line.translate(_ESCAPES) for line in cell)
-    text = re.sub("-(?=-)", "-{}", text)  # two would become a dash
-    return r"\begin{tabular}[t]{@{}l@{}}" + text + r"\end{tabular}" if cell[1:] else text
+def _caption(text: str) -> str:
+    """LaTeX breaks a caption only at its spaces, which a long label may lack."""
+    words = (wrapped(word, _TABLE_WIDTH / 3, _width) for word in _writable(text).split())
+    breakable = " ".join(r"\allowbreak{}".join(map(_escaped, pieces)) for pieces in words)
+    return rf"\caption{{{breakable}}}"
+
+
+def _width(line: str) -> float:
+    return sum(_CHARACTER_WIDTHS.get(char, _WIDEST_CHARACTER) for char in line)
+
+
+def _writable(text: str) -> str:
+    """Spell out the characters that pdflatex lacks."""
+    return "".join(
+        char if char.isascii() or char in _MATH or char in _KNOWN_TO_LATEX else spelt(char)
+        for char in unicodedata.normalize("NFC", printable(text))
+    )
+
+
+def _escaped(line: str) -> str:
+    return re.sub("-(?=-)", "-{}", line.translate(_ESCAPES))  # two would become a dash
 
 
 def _comments(notes: Iterable[str]) -> str:

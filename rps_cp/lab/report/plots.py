@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from statistics import median
 from typing import Any
 
@@ -13,7 +14,15 @@ from matplotlib.lines import Line2D
 
 from rps_cp.lab.report.layout import Panel, Plot, single_figures, whole_figure
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
-from rps_cp.lab.report.style import SETTINGS, Style, drawn_cost, log_scale, mark_limits, style_of
+from rps_cp.lab.report.style import (
+    LIMIT_LOOK,
+    SETTINGS,
+    Style,
+    drawn_cost,
+    log_scale,
+    mark_limits,
+    style_of,
+)
 from rps_cp.lab.report.transition import Key, transition
 
 _MOST_VECTOR_POINTS = 2000
@@ -151,8 +160,9 @@ def _families(runs: list[Run]) -> dict[str, list[Run]]:
 
 
 def _head_to_head(standings: Standings, style: Style, unit: str, first: str, second: str) -> Plot:
-    points = defaultdict(list)
-    for one, other in standings.pairs(first, second):
+    points, pairs = defaultdict(list), standings.pairs(first, second)
+    limits = {tuple(run.metric.limit(run.record) for run in pair) for pair in pairs}
+    for one, other in pairs:
         kind = one.outcome.upper() if one.solved and other.solved else _UNSOLVED
         points[kind].append((drawn_cost(one), drawn_cost(other)))
     markers = {kind: marker for kind, marker in _PAIR_MARKERS.items() if kind in points}
@@ -162,7 +172,10 @@ def _head_to_head(standings: Standings, style: Style, unit: str, first: str, sec
             many = len(points[kind]) > _MOST_VECTOR_POINTS
             xs, ys = zip(*points[kind], strict=True)
             axes.plot(xs, ys, marker=marker, rasterized=many, **_PAIR_LOOK)
-        times = [time for listed in points.values() for point in listed for time in point]
+        for first_limit, second_limit in limits:
+            axes.axvline(first_limit, **LIMIT_LOOK)
+            axes.axhline(second_limit, **LIMIT_LOOK)
+        times = [time for point in chain(limits, *points.values()) for time in point]
         span = min(times) / 2, max(times) * 2
         axes.plot(span, span, **_DIAGONAL_LOOK)
         axes.set(xlim=span, ylim=span)
@@ -172,4 +185,6 @@ def _head_to_head(standings: Standings, style: Style, unit: str, first: str, sec
 
     symbols = [Line2D([], [], marker=m, label=kind, **_PAIR_LOOK) for kind, m in markers.items()]
     symbols.append(Line2D([], [], label="equal", **_DIAGONAL_LOOK))
+    limit_name = "time limit" if standings.metric.is_time else "highest count"
+    symbols.append(Line2D([], [], label=limit_name, **LIMIT_LOOK))
     return Plot([Panel("all", draw, {})] if points else [], "", symbols, is_square=True)

@@ -42,7 +42,7 @@ class Ratio(NamedTuple):
     def cells(self) -> tuple[str, str, str]:
         """Return the ratio, the interval and p as text, rounded so that they still agree."""
         ends = [_format_end(end) for end in (self.low, self.high) if end]
-        return format_ratio(self.value), " to ".join(ends) or "-", format_p(self.p)
+        return three_digits(self.value), " to ".join(ends) or "-", format_p(self.p)
 
 
 def compare_costs(pairs: Sequence[tuple[float, float]]) -> Ratio:
@@ -81,20 +81,18 @@ def format_p(p: float | None) -> str:
     return "-" if p is None else "<0.001" if p < 0.001 else f"{ceil(1000 * p) / 1000:.3f}"
 
 
-def format_ratio(ratio: float, digits: int = 3) -> str:
-    """So many significant digits, but no exponent."""
-    if ratio >= 99.95:
-        return f"{ratio:,.0f}"
-    exponent = int(f"{ratio:.{digits - 1}e}".partition("e")[2])
-    return f"{ratio:.{digits - 1 - exponent}f}"
+def three_digits(number: float) -> str:
+    """Three significant digits, or all before the point, and no exponent."""
+    exponent = int(f"{number:.2e}".partition("e")[2])
+    return f"{number:,.{max(0, 2 - exponent)}f}"
 
 
 def _format_end(end: float) -> str:
-    """An end that is close to 1 gets the digits that show on which side of 1 it is."""
-    digits = 3
-    while end != 1 and float(f"{end:.{digits}g}") == 1:
-        digits += 1
-    return format_ratio(end, digits)
+    """An end that is close to 1 gets the decimals that show on which side of 1 it is."""
+    text, decimals = three_digits(end), 3
+    while end != 1 and text.rstrip("0") == "1.":
+        text, decimals = f"{end:.{decimals}f}", decimals + 1
+    return text
 
 
 def _subset_means(values: Sequence[float]) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
-from rps_cp.lab.report.competitors import competitor_names
+from rps_cp.lab.report.competitors import competitor_names, conditions_of
 from rps_cp.lab.report.metrics import Metric, advice_on_counter, metric_named
 from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.starvation import starvation_warning
@@ -55,13 +55,10 @@ class Run(NamedTuple):
         return self.outcome in ("yes", "no")
 
     @property
-    def penalty(self) -> float:
-        """What the run scores if it is unsolved."""
-        return PENALTY * self.metric.limit(self.record)
-
-    @property
     def par2(self) -> float:
-        return float((self.metric.of(self.record) or 0) if self.solved else self.penalty)
+        if not self.solved:
+            return float(PENALTY * self.metric.limit(self.record))
+        return float(self.metric.of(self.record) or 0)
 
 
 class Entry(NamedTuple):
@@ -81,6 +78,7 @@ class Standings(NamedTuple):
         warnings: What a reader should know about how the runs were grouped and measured.
         doubts: Those of the warnings that concern the scores of single runs.
         metric: What the runs are scored by.
+        conditions: The limits, the machine and the versions of the libraries, in words.
         labels: The names that the user has given to some competitors.
     """
 
@@ -89,6 +87,7 @@ class Standings(NamedTuple):
     warnings: list[str]
     doubts: list[str]
     metric: Metric
+    conditions: Mapping[str, Sequence[str]]
     labels: Mapping[str, str] = {}
 
     @property
@@ -102,6 +101,11 @@ class Standings(NamedTuple):
             for run in self.runs
             if run.fault
         ]
+
+    @property
+    def key_to_names(self) -> list[str]:
+        """A line for each name that the user has given, which says what it stands for."""
+        return [f"{name} stands for {own}" for own, name in self.labels.items() if name != own]
 
     def label(self, competitor: str) -> str:
         """Return what every table and figure calls this competitor."""
@@ -155,8 +159,8 @@ def standings(
     metric = metric_named(metric_name, [run.record for run in runs if run.solved])
     runs = _measured(runs, metric, warnings.append)
     repeats: dict[tuple[str, tuple[str, str]], dict[object, Run]] = defaultdict(dict)
-    for run in runs:  # of two runs with the same seed, the later counts
-        repeats[run.competitor, run.record.info.key][run.record.limits.seed, run.fault] = run
+    for run in runs:  # of two records of the same run, the later counts
+        repeats[run.competitor, run.record.info.key][run.record.run_key, run.fault] = run
     entries: dict[str, dict[tuple[str, str], Entry]] = defaultdict(dict)
     entries_by_instance = defaultdict(list)
     for (competitor, instance), own in repeats.items():
@@ -170,7 +174,7 @@ def standings(
         for instance, own in entries_by_instance.items()
     }
     warnings += [*_grouping_warnings(records), *doubts]
-    return Standings(runs, ranked, warnings, doubts, metric)
+    return Standings(runs, ranked, warnings, doubts, metric, conditions_of(records))
 
 
 def _doubts(runs: Sequence[Run], trust_unconfirmed: bool) -> Iterator[str]:
@@ -199,15 +203,13 @@ def _measured(runs: Sequence[Run], metric: Metric, warn: Warn) -> list[Run]:
 
 def _distinct(runs: Sequence[Run]) -> list[Run]:
     """Drop repeated records, as from overlapping files, and skips of runs that were also done."""
-
-    def task(run: Run) -> object:
-        return run.competitor, run.record.info.key, run.record.limits.seed
-
-    def identity(run: Run) -> object:
-        return task(run), run.record.result.strategy, run.record.info.instance, run.fault
-
-    done = {task(run) for run in runs if not run.skip}
-    return list({identity(r): r for r in runs if not (r.skip and task(r) in done)}.values())
+    done = {(run.competitor, run.record.run_key) for run in runs if not run.skip}
+    distinct = {}
+    for run in runs:
+        record, task = run.record, (run.competitor, run.record.run_key)
+        if not (run.skip and task in done):
+            distinct[task, record.result.strategy, record.info.instance, run.fault] = run
+    return list(distinct.values())
 
 
 def _grouping_warnings(records: Sequence[Record]) -> Iterator[str]:

@@ -1,9 +1,7 @@
 """How the figures look: colours, labels, axes, and names in any script."""
 
 import io
-import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -12,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from rps_cp.lab.report.labels import spelt
+from rps_cp.lab.report.labels import spelt, wrapped
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
 from rps_cp.messages import printable
 
@@ -31,7 +30,10 @@ _BUILT_IN_COLOURS = {
 }
 _OTHER_COLOURS = ("#999933", "#aa4499", "#44aa99", "#8c564b", "#117733")
 _MARKERS = "osD^vP*<>hp"
-_FONT = "DejaVu Sans"
+# matplotlib takes each character from the first of these that has it. It brings the first along,
+# and the others are the usual Korean fonts of Linux, Windows and macOS.
+FONTS = ("DejaVu Sans", "Noto Sans CJK KR", "NanumGothic", "Malgun Gothic", "Apple SD Gothic Neo")
+LIMIT_LOOK: Any = {"color": "grey", "linewidth": 0.8, "linestyle": "--"}
 SETTINGS: Any = {
     **matplotlib.rcParamsDefault,  # whatever the user's matplotlibrc says
     "text.parse_math": False,  # a $ in a strategy's name is just text
@@ -52,13 +54,17 @@ class Style(NamedTuple):
     lines: dict[str, dict[str, Any]]
     labels: dict[str, str]
     fonts: list[str]
-    unwritable: set[str]  # characters that no installed font has
 
     def text(self, name: str) -> str:
-        """A name as a figure can show it."""
+        """A name as a figure can show it. A character that none of the fonts has is spelt."""
         name, half = printable(name), _LONGEST_NAME // 2
         name = name if len(name) <= _LONGEST_NAME else f"{name[:half]}...{name[-half:]}"
-        return "".join(spelt(char) if char in self.unwritable else char for char in name)
+        with matplotlib.rc_context(SETTINGS):
+            fonts = [get_font(findfont(FontProperties(family=[each]))) for each in self.fonts]
+        return "".join(
+            char if any(font.get_char_index(ord(char)) for font in fonts) else spelt(char)
+            for char in name
+        )
 
     def label(self, competitor: str) -> str:
         return self.text(self.labels[competitor])
@@ -70,16 +76,8 @@ class Style(NamedTuple):
         return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
 
     def wrapped(self, text: str, points: float, size: float) -> str:
-        """Break text into lines of at most this width, if possible after a space or an option."""
-        if self.width(text, size) <= points:
-            return text
-        lines = [""]
-        for word in re.split(r"(?<=[ ,:/])", text):
-            for piece in [word] if self.width(word, size) <= points else word:
-                if lines[-1] and self.width(lines[-1] + piece.rstrip(), size) > points:
-                    lines.append("")
-                lines[-1] += piece
-        return "\n".join(map(str.rstrip, lines))
+        """Break text into lines of at most this width."""
+        return "\n".join(wrapped(text, points, lambda line: self.width(line, size)))
 
 
 def style_of(standings: Standings) -> Style:
@@ -93,9 +91,8 @@ def style_of(standings: Standings) -> Style:
         colour, dash = (own[name], "-") if name in own else (next(colours), next(dashes))
         lines[name] = {"color": colour, "linestyle": dash, "marker": marker}
     labels = {name: standings.label(name) for name in standings.entries}
-    infos = (run.record.info for run in standings.runs)
-    families = {f"{info.family} {info.family_options}" for info in infos}
-    return Style(lines, labels, *_fonts([*labels.values(), *families, standings.metric.unit]))
+    installed = fontManager.get_font_names()  # matplotlib would complain of each that is missing
+    return Style(lines, labels, [font for font in FONTS if font in installed])
 
 
 def render(figure: Figure, file_format: str) -> bytes:
@@ -115,34 +112,24 @@ def drawn_cost(run: Run) -> float:
 def mark_limits(axes: Axes, runs: Iterable[Run]) -> None:
     for limit in {run.metric.limit(run.record) for run in runs}:
         axes.update_datalim([(0, limit / 10)], updatex=False)  # a range, even with nothing solved
-        axes.axhline(limit, color="grey", linewidth=0.8, linestyle="--")
+        axes.axhline(limit, **LIMIT_LOOK)
 
 
 def log_scale(axes: Axes, which: str) -> None:
     """With plain labels, as matplotlib's own are math text, which is turned off."""
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
-
-    def within_a_decade(value: float, _: object) -> str:
-        low, high = axis.get_view_interval()
-        return f"{value:,.10g}" if high < 10 * low else ""
-
+    axis.set_major_locator(_TwoOrMoreTicks())
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
-    axis.set_minor_formatter(within_a_decade)
+    axis.set_minor_formatter(NullFormatter())
 
 
-@matplotlib.rc_context(SETTINGS)
-def _fonts(names: Iterable[str]) -> tuple[list[str], set[str]]:
-    """The installed fonts that it takes to write these names, and the characters left over."""
-    missing, fonts = set(printable("".join(names))), []
-    # The Last Resort font claims every character, and draws a box for it.
-    installed = {font.name for font in fontManager.ttflist if "Last Resort" not in font.name}
-    for name in (_FONT, *sorted(installed)):
-        with suppress(OSError, RuntimeError, ValueError):  # a font that is gone, or damaged
-            has = get_font(findfont(FontProperties(family=[name]))).get_char_index
-            if written := {char for char in missing if has(ord(char))}:
-                fonts.append(name)
-                missing -= written
-        if not missing:
-            break
-    return fonts or [_FONT], missing
+class _TwoOrMoreTicks(LogLocator):
+    """The roundest numbers of which a logarithmic axis has two, as one tick gives no scale."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        for locator in LogLocator(numticks=7), LogLocator(subs=(1, 2, 5), numticks=7):
+            ticks = [tick for tick in locator.tick_values(vmin, vmax) if vmin <= tick <= vmax]
+            if len(ticks) > 1:
+                return ticks
+        return MaxNLocator(4, min_n_ticks=2).tick_values(vmin, vmax)

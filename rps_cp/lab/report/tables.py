@@ -8,20 +8,16 @@ from typing import Any, NamedTuple, Self
 from rps_cp.errors import InputError
 from rps_cp.lab.families.file_names import seed_in_name
 from rps_cp.lab.report import baseline, reach
-from rps_cp.lab.report.intervals import Interval, mean_interval
-from rps_cp.lab.report.metrics import Metric
-from rps_cp.lab.report.significance import corrected, p_value
+from rps_cp.lab.report.significance import corrected, format_p, p_value
 from rps_cp.lab.report.standings import Run, Standings
 
-TABLE_NAMES = ("ranking", "reach", "baseline")
-_ABOUT_TIME = "PAR-2: in {}; its interval allows for time-outs that this sample lacks"
+TABLE_NAMES = ("ranking", "reach", "baseline", "worst")
+_ABOUT_TIME = "PAR-2: the mean of the {}; an unsolved run counts as twice the limit"
 _ABOUT_A_COUNTER = "PAR-2: the mean count; an unsolved run counts as twice the highest that solved"
-_ABOUT_P = "p: against the next row, corrected for the number of rows; above 0.05 may be chance"
+_ABOUT_P = "p: PAR-2 against the next row's, corrected for all rows; above 0.05 may be chance"
 _METHOD = (
-    "PAR-2 is the mean cost, with twice the limit for each unsolved instance. The virtual "
-    "best picks the best strategy for each instance. Of repeats, the median run counts.\n"
-    "An interval is from a Bayesian bootstrap with one more, extreme instance at either end. "
-    "p is from a two-sided paired permutation test on PAR-2, with Holm's correction."
+    "The virtual best picks the best strategy for each instance. Of repeats, the median run "
+    "counts. p is from a two-sided paired permutation test, with Holm's correction."
 )
 _OUTCOMES = {
     "yes": "YES",
@@ -39,13 +35,15 @@ class Table(NamedTuple):
     """A table as plain text, with a label in the first column and numbers in the others.
 
     Attributes:
+        name: One of `TABLE_NAMES`.
         title: What it shows.
-        rows: The headings first.
+        rows: The headings first. A label that begins with spaces is shown indented.
         legend: A line for each thing that a reader needs to make sense of the cells.
         method: More on how the numbers come about, for documents, which have room for it.
         has_summary: Whether the last row sums up the others, and is set apart.
     """
 
+    name: str
     title: str
     rows: list[list[str]]
     legend: str
@@ -58,18 +56,18 @@ class Table(NamedTuple):
 
     def without_zeros(self) -> Self:
         """Return the table without the columns that count nothing, for where room is short."""
-        cells = [set(column) for column in zip(*self.rows[1:], strict=True)]
-        kept = [not index or own - {"-"} != {"0"} for index, own in enumerate(cells)]
+        _, *cells = (set(column[1:]) for column in zip(*self.rows, strict=True))
+        kept = [True, *(own - {"-"} != {"0"} for own in cells)]
         return self._replace(rows=[list(compress(row, kept)) for row in self.rows])
 
 
 def tables(standings: Standings, names: Sequence[str] = (), base: str | None = None) -> list[Table]:
     """Return the tables with these names or, by default, all that have something to show.
 
-    `base` is the competitor that the baseline table holds the others against.
+    `base` is the competitor that the tables "baseline" and "worst" hold the others against.
     """
     if not names:
-        is_shown = True, reach.has_several_sizes(standings), base is not None
+        is_shown = True, reach.has_several_sizes(standings), base is not None, base is not None
         names = list(compress(TABLE_NAMES, is_shown))
     return [_table(standings, name, base) for name in dict.fromkeys(names)]
 
@@ -81,7 +79,6 @@ def ranking(standings: Standings) -> list[list[str]]:
     is_repeated = len({run.record.limits.seed for run in standings.runs}) > 1
     is_needed = {
         **{head: any(row[head] != "0" for row in rows) for head in ("unconfirmed", "skipped")},
-        "95% interval": standings.metric.is_time,  # the mean of a counter has no upper bound
         standings.metric.heading("spread"): is_repeated,
     }
     needed = [is_needed.get(head, True) for head in rows[0]]
@@ -132,15 +129,18 @@ def _table(standings: Standings, name: str, base: str | None) -> Table:
         metric = standings.metric
         about_par2 = _ABOUT_TIME.format(metric.unit) if metric.is_time else _ABOUT_A_COUNTER
         legend = f"{about_par2}\n{_ABOUT_P}"
-        return Table("Ranking", ranking(standings), legend, _METHOD, has_summary=True)
+        return Table(name, "Ranking", ranking(standings), legend, _METHOD, has_summary=True)
     if name == "reach":
         if not any(run.record.info.family for run in standings.runs):
             raise InputError("there is no reach table, as none of these instances has a family")
-        return Table("Reach", reach.reach(standings), reach.LEGEND)
+        return Table(name, "Reach", reach.reach(standings), reach.LEGEND)
     if base is None:
-        raise InputError("the baseline table needs --baseline STRATEGY")
-    title = f"Against {standings.label(base)}"
-    return Table(title, baseline.against(standings, base), baseline.LEGEND)
+        raise InputError(f"--table {name} needs --baseline STRATEGY")
+    label = standings.label(base)
+    if name == "baseline":
+        return Table(name, f"Against {label}", baseline.against(standings, base), baseline.LEGEND)
+    rows = baseline.worst(standings, base)
+    return Table(name, f"Furthest behind {label}", rows, baseline.WORST_LEGEND)
 
 
 def _p_values(standings: Standings) -> dict[str, float]:
@@ -154,19 +154,13 @@ def _p_values(standings: Standings) -> dict[str, float]:
 
 def _scores(standings: Standings, name: str, p: float | None) -> dict[str, str]:
     metric, runs = standings.metric, standings.medians(name)
-    outcomes, scores = [run.outcome for run in runs], [run.par2 for run in runs]
-    highest = max(*scores, *(run.penalty for run in runs))
+    outcomes = [run.outcome for run in runs]
     _, best, worst = zip(*standings.entries[name].values(), strict=True)
     return {
         "strategy": standings.label(name),
         "solved": f"{sum(run.solved for run in runs)}/{len(runs)}",
         **{head: str(outcomes.count(outcome)) for outcome, head in _OUTCOMES.items()},
-        metric.heading("PAR-2"): metric.format(fmean(scores)),
-        "95% interval": _span(mean_interval(scores, 0, highest), metric),
-        "p": "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
-        metric.heading("spread"): _span((fmean(best), fmean(worst)), metric),
+        metric.heading("PAR-2"): metric.format(fmean(run.par2 for run in runs)),
+        "p": format_p(p),
+        metric.heading("spread"): f"{metric.format(fmean(best))} to {metric.format(fmean(worst))}",
     }
-
-
-def _span(ends: Interval | None, metric: Metric) -> str:
-    return " to ".join(map(metric.format, ends)) if ends else "-"

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from base64 import b64decode
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ import pytest
 from matplotlib.text import Text
 
 from rps_cp import read_results
+from rps_cp.lab.report import style
 from rps_cp.lab.report.plots import figures, panel_figures
 from rps_cp.lab.report.standings import standings
 from rps_cp.lab.report.style import render
@@ -23,6 +25,12 @@ from support import ROOT, cli, save
 
 STORED = Path(__file__).parents[1] / "results" / "results-v1.jsonl"
 TEMPLATE = json.loads(STORED.read_text().splitlines()[0]) | {"time_limit": 10, "build_seconds": 0}
+STUDY = ROOT / "docs" / "benchmarks" / "results"
+
+
+@pytest.fixture(autouse=True)
+def _with_only_the_font_that_matplotlib_brings(monkeypatch):
+    monkeypatch.setattr(style, "FONTS", style.FONTS[:1])
 
 
 def record(strategy, instance, outcome, seconds=10.0, **more):
@@ -70,7 +78,7 @@ def test_the_ranking():
 def test_repeats_give_the_median_and_the_spread():
     runs = [("yes", 1), ("time", 10), ("yes", 3)]
     table = ranking(ranked([record("flow", "a", *run, seed=seed) for seed, run in enumerate(runs)]))
-    assert table[1][-4:] == ["3.000", "-", "-", "1.000 to 20.000"]
+    assert table[1][-3:] == ["3.000", "-", "1.000 to 20.000"]
 
 
 @pytest.mark.parametrize(
@@ -267,7 +275,7 @@ def test_latex_keeps_names_as_text_and_leaves_out_zeros():
         assert cli("report", results_file(records), "--latex", "t.tex")[0] == 0
     lines = Path("t.tex").read_text("utf-8").splitlines()
     head, first, second, _ = (line.split(" & ") for line in lines if line.endswith(r"\\"))
-    assert head[:4] == ["strategy", "solved", "NO", "PAR-2 (s)"]
+    assert head[:3] == ["strategy", "solved", "NO"]
     assert second[0] == r"$\lambda$$\leq$gaé"
     assert first[0] == (
         r"{[}x{]}\_1 \& 5\%\textasciitilde{}\textbackslash{}in\{y\}-{}-"
@@ -275,28 +283,62 @@ def test_latex_keeps_names_as_text_and_leaves_out_zeros():
     )
 
 
+def complaints_of_latex(*files):
+    """Compile these files in a two-column article, twice, so that the labels are read back."""
+    body = "".join(rf"\input{{{name}}}\clearpage " for name in files)
+    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs}"
+    save("paper.tex", rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    for _ in range(2):
+        run = subprocess.run(
+            ["pdflatex", "-halt-on-error", "paper"], capture_output=True, input=b""
+        )
+        log = Path("paper.log").read_text("latin-1")
+        assert run.returncode == 0, log
+    return re.findall("Overfull .*|Missing character.*|LaTeX Warning: (?:Float|Label).*", log)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_paper_compiles_and_its_tables_fit_the_page():
+def test_each_table_of_the_study_fits_one_column_in_one_piece():
+    tuned = "flow:presolve=on,initial_polarity=POLARITY_TRUE,variable_activity_decay=0.95"
+    reports = {
+        "suite": [STUDY / "suite.jsonl.gz", "--name", "flow", tuned, "--baseline", "flow"],
+        "climb": [STUDY / "reach.jsonl.gz", "-s", "unrolled*", "--baseline", "unrolled"],
+    }
+    files = []
+    for (name, flags), table in product(reports.items(), ("ranking", "baseline")):
+        files.append(f"{name}_{table}.tex")
+        assert cli("report", *flags, "--table", table, "--latex", files[-1])[0] == 0
+        assert Path(files[-1]).read_text().count(r"\toprule") == 1
+    assert cli("report", *reports["suite"], "--latex", "all.tex")[0] == 0
+    assert complaints_of_latex(*files, "all.tex") == []
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_tables_fit_whatever_their_names_and_their_size():
     characters = "".join(map(chr, [*range(32, 0x400), *range(0x2010, 0x2270)]))
-    names = ["α ≤ 가위", "*[x]", "A LONG NAME IN CAPITALS " * 3, "x" * 80]  # noqa: RUF001
+    names = ["α ≤ 가위", "*[x]" + "W" * 60, "A LONG NAME IN CAPITALS " * 3, "x" * 80]  # noqa: RUF001
     names += [characters[start : start + 200] for start in range(0, len(characters), 200)]
     outcomes = "yes", "no", "time", "memory", "crash"
     records = [
-        record(name, f"i{k}", outcomes[k % 5], k, family=f"바위{k % 9}", k=k, seed=seed)
-        for name in names
+        record(name, f"i{k}", outcomes[k % 5], k + i / 9, family=f"바위{k % 9}", k=k, seed=seed)
+        for i, name in enumerate(names)
         for k in range(1, 11)
         for seed in range(2)
     ]
-    assert cli("report", results_file(records), "--baseline", "*[x]", "--latex", "a.tex")[0] == 0
-    suite = ROOT / "docs" / "benchmarks" / "results" / "suite.jsonl.gz"
-    assert cli("report", suite, "--table", "ranking", "--latex", "b.tex")[0] == 0
-    assert Path("b.tex").read_text().count(r"\toprule") == 1
-    preamble = r"\documentclass{article}\usepackage{booktabs}"
-    save("paper.tex", preamble + r"\begin{document}\input{a}\par\input{b}\end{document}")
-    done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], capture_output=True, input=b"")
-    log = Path("paper.log").read_text("latin-1")
-    assert done.returncode == 0, log
-    assert not re.findall(r"Overfull \\hbox.*|Missing character.*", log)
+    assert cli("report", results_file(records), "--baseline", names[1], "--latex", "a.tex")[0] == 0
+    assert complaints_of_latex("a.tex") == []
+
+
+@pytest.mark.parametrize("flag", ["--latex", "--markdown"])
+@pytest.mark.parametrize("table", ["ranking", "reach", "baseline", "worst"])
+def test_a_table_alone_states_the_instances_the_limit_the_clock_and_the_machine(table, flag):
+    machine = {"processor": "Z80", "cores": 4, "memory_gb": 8, "system": "Linux"}
+    records = [each | {"machine": machine, "memory_limit": 512} for each in BROKEN_OFF]
+    flags = "--baseline", "places", "--table", table, flag, "table"
+    assert cli("report", results_file(records), *flags)[0] == 0
+    (caption,) = re.findall(r"(?m)^[^%].*Measured with.*", Path("table").read_text("utf-8"))
+    assert "in wall seconds, on 15 instances: 15 of ring (K=10 to 30)." in caption
+    assert "10 s of wall time and 512 MB a run, on Z80, 4 cores, 8 GB, Linux." in caption
 
 
 def test_a_matplotlibrc_changes_no_figure():
@@ -329,13 +371,14 @@ COUNTED = [
 
 
 def test_a_counter_ranks_those_that_have_it_and_unsolved_is_twice_the_highest():
-    rows, err = markdown(COUNTED, "--metric", "conflicts", "--baseline", "flow")
+    tables = "--table", "ranking", "--table", "baseline"
+    rows, err = markdown(COUNTED, "--metric", "conflicts", "--baseline", "flow", *tables)
     assert [row[:1] + row[4:5] for row in rows[:3]] == [
         ["strategy", "PAR-2 (conflicts)"],
         ["flow", "47.5"],
         ["cnf", "71.0"],
     ]
-    assert rows[-1][4] == "2.83"  # of 4, 4, 4 and 1, as no conflict counts as one
+    assert rows[-1][3] == "2.83"  # of 4, 4, 4 and 1, as no conflict counts as one
     assert re.search("left out.* no conflicts: dfs", err)
     axes = figures(ranked(COUNTED, (), (), (), "conflicts"))["cactus"].axes[0]
     assert (axes.get_ylabel(), list(axes.lines[0].get_ydata())) == (
@@ -360,8 +403,19 @@ def test_hangul_names_can_be_read_in_plots_and_by_excel():
     assert Path("r.csv").read_bytes().startswith(b"\xef\xbb\xbfinstance,")
     assert "보.in,바위" in Path("r.csv").read_text("utf-8")
     figure = figures(ranked(records))["time"]
-    assert legend(figure)[0] in ("가위.py", "gawi.py")  # by whether a Korean font is installed
+    assert legend(figure)[0] == "gawi.py"
     assert render(figure, "pdf").startswith(b"%PDF")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_character_comes_from_any_font_of_the_list_and_from_no_other(monkeypatch, caplog):
+    standing = ranked([record("\N{SCRIPT SMALL G}", "a", "no")])  # matplotlib brings STIX along
+    assert legend(figures(standing)["time"])[0] == r"\u210a"
+    monkeypatch.setattr(style, "FONTS", (*style.FONTS, "No Such Font", "STIXGeneral"))
+    figure = figures(standing)["time"]
+    assert legend(figure)[0] == "\N{SCRIPT SMALL G}"
+    assert b"STIXGeneral" in render(figure, "pdf")
+    assert "No Such Font" not in caplog.text
 
 
 @pytest.mark.parametrize("name", ["a.in", "보.in"])
@@ -453,21 +507,93 @@ def test_a_size_that_was_only_skipped_was_not_tried():
 def test_the_baseline_table_has_the_geometric_mean_of_the_ratios():
     records = [*RECORDS[:3], record("cnf", "a", "yes", 8), record("cnf", "b", "no", 2.5)]
     assert markdown(records, "--baseline", "flow", "--table", "baseline")[0][1:] == [
-        ["flow", "2/3", "8.667", "1", "-"],
-        ["cnf", "2/2", "5.250", "2.00", "-"],
+        ["flow", "2/3", "1", "-", "-"],
+        ["cnf", "2/2", "2.00", "-", "-"],
     ]
     rows, _ = markdown(GAVE_UP, "--baseline", "places", "--table", "baseline", "-k", "30")
-    assert rows[2][:5] == ["cnf", "0/5", "20.000", "1", "6.31"]
+    assert rows[2] == ["cnf", "0/5", "1", "6.31", "-", "-"]
 
 
-def test_a_name_is_in_every_table_of_every_output():
+def race(family, *seconds_of_cnf, **more):
+    """`flow` takes a second on each instance. None stands for a time-out."""
+    records = []
+    for index, seconds in enumerate(seconds_of_cnf):
+        name, outcome = f"{family}{index}.in", ("no", seconds) if seconds else ("time",)
+        records.append(record("flow", name, "no", 1, family=family, **more))
+        records.append(record("cnf", name, *outcome, family=family, **more))
+    return records
+
+
+def test_each_family_has_its_own_ratio():
+    records = race("ring", 2, 2, 2, 8, 8, 8) + race("keys", 0.25, 0.25) + race(None, 1)
+    rows, _ = markdown(records, "--baseline", "flow", "--table", "baseline")
+    assert rows[2][:3] == ["cnf", "9/9", "1.85"]
+    assert rows[3:] == [
+        ["&emsp;on keys", "2/2", "0.250", "-", "-"],
+        ["&emsp;on other files", "1/1", "1.00", "-", "-"],
+        ["&emsp;on ring", "6/6", "4.00", "2.00 to 8.00", "0.032"],
+    ]
+
+
+def test_the_p_beside_an_interval_does_not_depend_on_the_other_rows():
+    records = race("ring", 2, 2, 2, 8, 8, 8)
+    records += [each | {"strategy": name} for each in records[1::2] for name in ("csp", "dfs")]
+    rows, _ = markdown(records, "--baseline", "flow", "--table", "baseline")
+    assert [row[-2:] for row in rows[2:]] == [["2.00 to 8.00", "0.032"]] * 3
+
+
+def test_a_limit_that_no_run_reached_changes_no_table():
+    def cells(limit):
+        seconds = [0.3 + index / 7 for index in range(14)]
+        records = race("ring", *seconds, time_limit=limit) + race("keys", 3, 4, time_limit=limit)
+        return markdown(records, "--baseline", "flow")[0]
+
+    assert cells(5) == cells(10) == cells(3600)
+    assert sum(" to " in cell for row in cells(5) for cell in row) == 2
+
+
+def test_two_time_outs_are_a_tie_even_under_different_limits():
+    records = [record("flow", "a", "time"), record("cnf", "a", "time", time_limit=99)]
+    assert markdown(records, "--baseline", "flow", "--table", "baseline")[0][2][3] == "1.00"
+
+
+def test_the_worst_table_has_the_five_instances_that_are_furthest_behind():
+    records = race("ring", 3, 0.5, None, 1.5, 9, 2, 4, 1)
+    assert markdown(records, "--baseline", "flow", "--table", "worst")[0][1:] == [
+        ["cnf, behind on 6 of 8", "", "", "", ""],
+        ["&emsp;ring2.in", "NO", "time-out", "1.00", "20.0"],
+        ["&emsp;ring4.in", "NO", "9.00", "1.00", "9.00"],
+        ["&emsp;ring6.in", "NO", "4.00", "1.00", "4.00"],
+        ["&emsp;ring0.in", "NO", "3.00", "1.00", "3.00"],
+        ["&emsp;ring5.in", "NO", "2.00", "1.00", "2.00"],
+    ]
+    assert cli("report", "r.jsonl", "--baseline", "cnf", "-o", "r.html")[0] == 0
+    page = Path("r.html").read_text("utf-8")
+    assert "<h2>Furthest behind cnf</h2>" in page
+    assert "<td>  ring1.in</td><td>NO</td><td>1.00</td><td>0.500</td><td>2.00</td>" in page
+
+
+def test_a_skipped_run_is_not_among_the_worst():
+    rows, _ = markdown(GAVE_UP, "--baseline", "places", "--table", "worst")
+    assert rows[1][0] == "cnf, behind on 2 of 9"
+
+
+def test_a_baseline_with_no_other_strategy_still_makes_each_document():
+    flags = "--baseline", "flow", "--latex", "t.tex", "--markdown", "t.md"
+    assert cli("report", results_file(RECORDS[:3]), *flags)[0] == 0
+    assert Path("t.tex").read_text().count(r"\caption") == 3
+
+
+def test_a_name_is_in_every_table_of_every_output_and_its_label_is_there_once():
     flags = ["--name", "cnf", "<A|$x_1$>", "--baseline", "places", "--latex", "t.tex"]
     _, out, _ = cli("report", results_file(GAVE_UP), *flags, "-o", "r.html", "--markdown", "t.md")
-    page = Path("r.html").read_text("utf-8").partition("<h2>Runs")
-    assert (out.count("<A|$x_1$>"), "cnf" in out + page[2]) == (3, False)
-    assert page[0].count("<td>&lt;A|$x_1$&gt;</td>") == 3
-    assert Path("t.tex").read_text().count(r"\textless{}A\textbar{}\$x\_1\$\textgreater{} &") == 3
-    assert Path("t.md").read_text().count(r"| \<A\|\$x\_1\$\> |") == 3
+    page, tex, text = (Path(name).read_text("utf-8") for name in ("r.html", "t.tex", "t.md"))
+    assert out.count("\n<A|$x_1$>") == 5  # in four tables, and in the key
+    assert page.partition("<h2>Runs")[0].count("<td>&lt;A|$x_1$&gt;") == 4
+    assert tex.count(r"\textless{}A\textbar{}\$x\_1\$\textgreater{}") == 4
+    assert text.count(r"| \<A\|\$x\_1\$\>") == 4
+    for output in out, re.sub("base64,[^>]*", "", page), tex, text:
+        assert re.findall(".{,11}cnf", output) == ["stands for cnf"]
 
 
 def test_the_name_of_a_strategy_that_is_left_out_goes_to_no_other():
@@ -487,6 +613,7 @@ def test_the_name_of_a_strategy_that_is_left_out_goes_to_no_other():
         (["--metric", "conflict"], "did you mean conflicts"),
         (["--metric", "cpu"], "no strategy has recorded CPU seconds"),
         (["--table", "baseline"], "needs --baseline"),
+        (["--table", "worst"], "needs --baseline"),
         (["--table", "reach"], "has a family"),
         (["-k", "12,13"], "no results at K=13; there are some at K=12"),
         (["--figure-width", "3"], "needs --figures"),
@@ -496,7 +623,9 @@ def test_the_name_of_a_strategy_that_is_left_out_goes_to_no_other():
 def test_a_bad_flag_is_refused_before_anything_is_written(flags, message):
     results = results_file([each | {"family": None} for each in RECORDS])
     status, _, err = cli("report", results, "--csv", "r.csv", *flags)
-    assert (status, message in err, Path("r.csv").exists()) == (2, True, False)
+    assert status == 2
+    assert message in err
+    assert not Path("r.csv").exists()
 
 
 def test_each_panel_fits_a_column_with_its_whole_labels():
@@ -512,6 +641,43 @@ def test_each_panel_fits_a_column_with_its_whole_labels():
         assert all(name.replace(" ", "") in shown for name in names.values())
         box = figure.get_tightbbox()
         assert min(box.x0, box.y0, 3.4 - box.x1, figure.get_figheight() - box.y1) > -0.01
+
+
+def labelled_ticks(axis):
+    low, high = axis.get_view_interval()
+    labels = axis.get_ticklabels(which="both")
+    return [label for label in labels if label.get_text() and low <= tick_value(label) <= high]
+
+
+def tick_value(label):
+    return float(label.get_text().replace(",", ""))
+
+
+@pytest.mark.parametrize(
+    ("small", "large"), [(700, 700), (700, 701), (600, 900), (150, 1900), (150, 9000), (1, 10**9)]
+)
+def test_a_logarithmic_axis_has_at_least_two_labels(small, large):
+    records = [
+        record(name, f"i{k}", "no", size / large, k=k, stats={"variables": size})
+        for name in ("flow", "cnf")
+        for k, size in enumerate((small, large), 1)
+    ]
+    for name, figure in panel_figures(ranked(records), (), 3.4):
+        (axes,) = figure.axes
+        for axis in axes.xaxis, axes.yaxis:
+            if axis.get_scale() == "log":
+                assert 2 <= len(labelled_ticks(axis)) <= 8, name
+
+
+def test_the_head_to_head_plot_shows_the_limit_of_each_strategy():
+    records = [record("flow", "a", "no", 0.01), record("cnf", "a", "no", 0.02, time_limit=60)]
+    figure = figures(ranked(records))["head-to-head"]
+    (axes,) = figure.axes
+    upright, level = (line for line in axes.lines if line.get_linestyle() == "--")
+    assert list(upright.get_xdata()) == [10, 10]
+    assert list(level.get_ydata()) == [60, 60]
+    assert axes.get_xlim() == axes.get_ylim() == (0.005, 120)
+    assert "time limit" in legend(figure)
 
 
 def timed(strategy, *cpu_seconds, seconds=4, outcome="no", **more):

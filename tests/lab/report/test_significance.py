@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import combinations, product
 from math import log
 from statistics import fmean, geometric_mean
 
@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 
 from rps_cp.lab.report.significance import Ratio, compare_costs, corrected, p_value
+from rps_cp.lab.report.standings import standings
+from rps_cp.lab.results.file import read_files
+
+from support import ROOT
 
 LIMIT = 10
+SUITE = ROOT / "docs" / "benchmarks" / "results" / "suite.jsonl.gz"
 
 
 def flipped(differences):
@@ -72,17 +77,44 @@ def many_time_outs(random, count):
     return random.lognormal((2, 0), 2, (count, 2))
 
 
+def rare_time_outs(random, count):
+    """Two strategies that are quick and alike, but one is stuck on one instance in twenty."""
+    times = random.lognormal(-3, 0.3, (count, 2))
+    times[random.random(count) < 0.05, 0] = np.inf
+    return times
+
+
+def coverage(population):
+    """The share of samples of 20 instances whose interval holds the ratio of the population."""
+    truth = geometric_mean(first / second for first, second in population)
+    samples = np.random.default_rng(0).choice(population, (1000, 20)).tolist()
+    return fmean(found.low <= truth <= found.high for found in map(compare_costs, samples))
+
+
+def simulated(times):
+    drawn = times(np.random.default_rng(1), 100_000)
+    return np.where(drawn < LIMIT, drawn, 2 * LIMIT).tolist()
+
+
+def test_nine_intervals_in_ten_hold_the_truth_on_the_standard_suite():
+    """docs/report.md states this coverage, which `pytest -rP` shows."""
+    suite = standings(read_files([str(SUITE)], pytest.fail))
+    shares = [
+        coverage([(one.par2, other.par2) for one, other in suite.pairs(*names)])
+        for names in combinations(suite.competitors, 2)
+    ]
+    print(shares)
+    assert min(shares) >= 0.9
+
+
 @pytest.mark.parametrize("times", [heavy_tails, many_time_outs])
-def test_nine_intervals_in_ten_hold_the_truth_at_twenty_instances(times):
-    random = np.random.default_rng(0)
+def test_nine_intervals_in_ten_hold_the_truth_on_simulated_times(times):
+    assert coverage(simulated(times)) >= 0.9
 
-    def scores(count):
-        drawn = times(random, count)
-        return np.where(drawn < LIMIT, drawn, 2 * LIMIT).tolist()
 
-    truth = geometric_mean(first / second for first, second in scores(100_000))
-    found = [compare_costs(scores(20)) for _ in range(500)]
-    assert fmean(each.low <= truth <= each.high for each in found) >= 0.9
+def test_an_interval_cannot_allow_for_time_outs_that_its_sample_lacks():
+    """docs/report.md states this limit of the method."""
+    assert coverage(simulated(rare_time_outs)) == pytest.approx(0.7, abs=0.04)
 
 
 def test_the_paired_test_is_exact_on_few_instances_and_close_on_many():
