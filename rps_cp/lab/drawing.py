@@ -48,7 +48,8 @@ _USUAL_PLACE = 0.95  # the width of one place along the x-axis, if the picture m
 _PLACE_FOR_DEMANDS, _PLACE_FOR_HANDS = 0.75, 0.18  # the least that has room for these labels
 _LISTED_HAND, _LISTED_ROW = 0.31, 0.24
 _LEGEND_COLUMN, _LEGEND_ROW = 2.1, 0.175
-_TITLE_LETTER, _TITLE_LINE = 0.08, 0.18
+_TITLE_LINE = 0.18
+_LETTER_PER_POINT = 0.0076  # the width of an average letter, for each point of its size
 _MOST_HANDS_NAMED = 6  # of a demand; a larger one is only counted
 _TO_STAR = 0.8  # the K-th win ends short of the next position, which a longer match may reach
 
@@ -135,14 +136,13 @@ def _picture(
         roomy = _USUAL_PLACE * columns + _MARGINS
         width = roomy if _USUAL_WIDTH < roomy <= _WIDEST else _USUAL_WIDTH
     place = (width - _MARGINS) / columns
-    has_demands = place >= _PLACE_FOR_DEMANDS
+    has_demands, has_hands = place >= _PLACE_FOR_DEMANDS, place >= _PLACE_FOR_HANDS
 
-    figure = Picture()
+    figure = Picture(figsize=(width, width))
     axes = figure.add_subplot()
     margin, rim = max(0.55, columns / 80), max(1.5, rows / 20)
     axes.set(xlim=(-margin, columns - 1 + margin), ylim=(min(leads) - rim, max(leads) + rim))
-    letters = int((width - _MARGINS) / _TITLE_LETTER)
-    axes.set_xlabel(textwrap.fill("places used up in the two scripts", letters + 6), size=9)
+    axes.set_xlabel(_fitted("places used up in the two scripts", width, 9), size=9)
     axes.set_ylabel("Kyunghee's lead on Minho", size=9)
     most_ticks = min(10, int(1.5 * width))
     axes.xaxis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 5, 10], integer=True))
@@ -153,33 +153,43 @@ def _picture(
     legend = _draw_edges(axes, scene, instance.wins_needed, play_name)
     if has_demands:
         legend += _draw_positions_and_demands(axes, scene, instance)
-    in_a_row = int((width - _MARGINS) / _LISTED_HAND)
-    listed_height = 0.0  # his hands are listed under the grid if they have no room on the path
-    if place < _PLACE_FOR_HANDS:
-        listed_height = _LISTED_ROW * ceil(len(scene.play) / in_a_row)
-    else:
+    if has_hands:
         for move, hand in scene.play.items():
             # Where there is a demand, the hand lies beside it, clear of the other labels.
             beside = (0, -19 * _side(move)) if move.won else (28, 7 * _side(move))
             _draw_hand(axes, hand, move.won, _label_point(move), beside if has_demands else (0, 0))
+    grid_height = rows + 0.5 if has_demands else min(4.2, width / 2, 0.35 * rows + 0.8)
+    _arrange(figure, title, max(1.8, grid_height), {} if has_hands else scene.play, legend)
+    return figure
+
+
+def _arrange(
+    figure: Figure, title: str, grid_height: float, listed: Mapping[Move, int], legend: list[Line2D]
+) -> None:
+    """Stack the title, the grid, any listed hands and the legend, and make the figure that tall."""
+    (grid,), width = figure.axes, figure.get_figwidth()
+    title = _fitted(textwrap.shorten(title, 105, placeholder=" ..."), width, 10.5)
+    in_a_row = int((width - _MARGINS) / _LISTED_HAND)
     ncols = max(1, min(4, int(width / _LEGEND_COLUMN)))
+    legend_height = _LEGEND_ROW * ceil(len(legend) / ncols) + 0.15
+    listed_height = _LISTED_ROW * ceil(len(listed) / in_a_row)
+    grid_bottom = legend_height + listed_height + 0.55  # with room for the x-axis
+    height = grid_bottom + grid_height + _TITLE_LINE * len(title.splitlines()) + 0.27
+    figure.set_figheight(height)
+
+    left, across = _LEFT_MARGIN / width, 1 - _MARGINS / width
+    figure.suptitle(title, x=left, y=1 - 0.12 / height, ha="left", size=10.5, color=_INK)
+    grid.set_position((left, grid_bottom / height, across, grid_height / height))
+    if listed:
+        box = left, legend_height / height, across, listed_height / height
+        _list_hands(figure.add_axes(box), listed, in_a_row)
     size = 8 if ncols > 1 else 7
     figure.legend(handles=legend, loc="lower center", ncols=ncols, fontsize=size, frameon=False)
 
-    # From the bottom up come the legend, the listed hands, the x-axis, the grid and the title.
-    lines = textwrap.wrap(textwrap.shorten(title, 105, placeholder=" ..."), letters)
-    legend_height = _LEGEND_ROW * ceil(len(legend) / ncols) + 0.15
-    grid_bottom = legend_height + listed_height + 0.55
-    grid_height = max(1.8, rows + 0.5 if has_demands else min(4.2, width / 2, 0.35 * rows + 0.8))
-    height = grid_bottom + grid_height + _TITLE_LINE * len(lines) + 0.27
-    figure.set_size_inches(width, height)
-    left, across = _LEFT_MARGIN / width, 1 - _MARGINS / width
-    axes.set_position((left, grid_bottom / height, across, grid_height / height))
-    figure.suptitle("\n".join(lines), x=left, y=1 - 0.12 / height, ha="left", size=10.5, c=_INK)
-    if listed_height:
-        box = left, legend_height / height, across, listed_height / height
-        _list_hands(figure.add_axes(box), scene.play, in_a_row)
-    return figure
+
+def _fitted(text: str, width: float, size: float) -> str:
+    """Break text of this size into lines that fit between the margins."""
+    return textwrap.fill(text, int((width - _MARGINS) / (_LETTER_PER_POINT * size)))
 
 
 def _side(move: Move) -> int:
