@@ -75,9 +75,9 @@ class Engine(ABC):
 
         Args:
             options: The value of each of the engine's options.
-            settings: What is asked. Its `time_limit` is the time left until shortly before the
-                run is killed, so an engine may stop there and still report its counters.
-                `Deadline(settings)` counts it down on the run's clock.
+            settings: What is asked. Its `time_limit` is the time that building has left, and
+                `Deadline(settings)` counts it down on the run's clock. An engine that stops there
+                may still report its counters, but no answer.
 
         Yields:
             `Found` once for each play, and then `Exhausted`. `Counters` may come at any time.
@@ -191,8 +191,8 @@ def with_builtin_types(event: object) -> Event:
     match event:
         case Found(play):
             return Found(tuple(map(index, play)))  # type: ignore[arg-type]
-        case Built(size):
-            return Built(_json_numbers(size))
+        case Built(size, engine):
+            return Built(_json_numbers(size), engine)
         case Counters(stats):
             return Counters(_json_numbers(stats))
     if not isinstance(event, Event):

@@ -1,7 +1,7 @@
 """Look inside a CP-SAT or a SAT model as it is written, with no help from its author.
 
-`origins.py` records where in a model each variable and constraint comes from, and is the place to
-start. `groups.py` uses that to divide a model into groups, and `timing.py` divides the time of
-building among them. `option.py` defines the option `without`, and `without.py` carries it out.
-`relaxations.py` removes constraints from a built model, and lists the solutions that it then has.
+`stacks.py` records the author's calls behind each variable and constraint, and is the place to
+start. `groups.py` divides a model into groups by that record, and `timing.py` divides the time of
+building among them. `option.py` defines the option `without`. `relaxations.py` removes constraints
+from a built model, and lists the solutions that it then has.
 """

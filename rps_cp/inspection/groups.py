@@ -1,22 +1,22 @@
 """Divide a model into groups, and leave some of them out.
 
-A *group* is a function that `build` calls itself, with all that it adds in all those calls. What
-`build` adds by calling a library, as in `model.add`, belongs to its line. Such a line counts as a
-group too, under a name like `line_12`.
+A *group* is a function of the author's that runs under `build`, at any depth, with all that is
+added while it runs. What `build` adds by calling a library, as in `model.add`, belongs to its line.
+Such a line counts as a group too, under a name like `line_12`.
 """
 
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from inspect import getattr_static, getclosurevars, isclass, isfunction, ismodule
-from types import CellType, CodeType, FrameType, FunctionType
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dis import get_instructions
+from functools import cached_property
+from inspect import isclass, isfunction, ismodule
+from types import CellType, CodeType, FunctionType
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from rps_cp.engines.base import Engine
 from rps_cp.errors import StrategyError
 from rps_cp.inspection.option import require_groups
-from rps_cp.inspection.origins import Added, Recorder
 from rps_cp.inspection.relaxations import leaving_out
+from rps_cp.inspection.stacks import DEMAND_TREE, Part, Recorder, Stack, is_library
 from rps_cp.messages import suggestion
 from rps_cp.options.signatures import plain_function
 
@@ -26,177 +26,168 @@ if TYPE_CHECKING:
 
 LINE = "line_"
 OUTSIDE = "outside_build"  # the name for what a decorator of `build` adds
+COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 
-_LIBRARIES = {
-    *sys.stdlib_module_names,
-    *("ortools", "pysat", "rps_cp.game", "rps_cp.lattice"),
-    *(f"rps_cp.engines.{name}" for name in ("base", "cpsat", "formula", "interrupts", "sat")),
-}
+Path = tuple[str, ...]
+"""The names of the groups that something lies in, the outermost first."""
 
 
-class Groups:
-    """The viewpoint that divides a model into groups. An origin is the name of one.
+class Group(NamedTuple):
+    """A function with its code, or a line of `build` with none."""
 
-    Attributes:
-        build: The code of `build`, without its decorators.
-        scope: Its global variables.
-        functions: The code of each function that it names, or that it has been seen to call.
-        global_names: The names of those that it finds among its global variables.
-    """
+    name: str
+    code: CodeType | None = None
 
-    def __init__(self, build: Callable[..., object]) -> None:
-        function = plain_function(build)
-        self.build: CodeType = function.__code__
-        self.scope: dict[str, Any] = function.__globals__
-        named = list(_functions_named_in(function))
-        # Hashing a code object is slow, so these go by their identity.
-        self._decorators = {id(wrapper.__code__) for each in named for wrapper in _wrappers(each)}
-        codes = [plain_function(each).__code__ for each in named] + list(_nested(self.build))
-        self.functions = {_name(code): code for code in codes if not _is_anonymous(code)}
-        self.global_names = [
-            name
-            for name in self.functions
-            if name in _names_in(self.build) and isfunction(self.scope.get(name))
-        ]
-
-    def origin(self, frame: FrameType | None) -> str | None:
-        """Return the outermost group that is running under `build`, or else the line of `build`."""
-        group = None
-        while frame and frame.f_code is not self.build:
-            group = frame.f_code if self._is_group(frame) else group
-            frame = frame.f_back
-        if not frame:
+    @property
+    def docstring(self) -> str | None:
+        """Only the code of the function is known, so this makes a function of that."""
+        if not self.code:
             return None
-        if not group:
-            return f"{LINE}{frame.f_lineno}"
-        self.functions[name := _name(group)] = group
-        return name
-
-    def must_follow(self, frame: FrameType, running: str | None) -> bool:
-        """Nothing inside a group is followed, which keeps the tracing cheap."""
-        if running is None:
-            return frame.f_code is self.build
-        if running in self.functions or not self._is_group(frame):
-            return False
-        frame.f_trace_lines = False
-        return True
-
-    def docstring(self, name: str) -> str | None:
-        """Return the docstring of a group. Only its code is known, so make a function of that."""
-        code = self.functions[name]
-        return FunctionType(code, {}, closure=tuple(CellType() for _ in code.co_freevars)).__doc__
-
-    def _is_group(self, frame: FrameType) -> bool:
-        code = frame.f_code
-        if _is_library(frame.f_globals.get("__name__")):
-            return False
-        return not _is_anonymous(code) and id(code) not in self._decorators
+        closure = tuple(CellType() for _ in self.code.co_freevars)
+        return FunctionType(self.code, {}, closure=closure).__doc__
 
 
 class GroupedModel:
-    """A model as it is built for one instance, and what each of its groups has `added`.
+    """A model as it is built for one instance, and what was `added` to it under each stack.
 
     Args:
         build: The model's function.
         call_build: Calls it with the instance and the options, and returns the engine.
+        every_line: Whether to tell apart the lines of all functions, and not only of `build`.
+
+    Attributes:
+        names: The groups that have added something, in the order in which they began to.
     """
 
-    def __init__(self, build: Callable[..., object], call_build: Callable[[], Engine]) -> None:
-        self.groups = Groups(build)
-        recorder = Recorder(self.groups)
-        engine = recorder.record(call_build)
+    def __init__(
+        self, build: Callable[..., Any], call_build: Callable[[], Engine], every_line: bool = False
+    ) -> None:
+        self.build: CodeType = plain_function(build).__code__
+        self._first_lines = _first_lines_of_comprehensions(self.build)
+        self.recorder = Recorder(lambda code: every_line or code is self.build)
+        engine = self.recorder.record(call_build)
         require_groups(type(engine))
         self.engine = cast("CpSat | Cnf", engine)
-        self.added = {
-            name or OUTSIDE: each for name, each in recorder.added_to(self.engine).items()
-        }
-        if list(self.added) == [OUTSIDE]:
+        self.added = self.recorder.added_to(engine)
+        self.names = list(dict.fromkeys(name for each in self.added for name in self.path(each)))
+        if self.names == [OUTSIDE]:
             raise StrategyError("build added nothing to its model; remove any cache around it")
 
-    def find(self, names: Iterable[str]) -> list[str]:
-        """Return the groups with these names.
+    def groups(self, stack: Stack) -> list[Group]:
+        """Return the groups that run in this stack, the outermost first, and each only once."""
+        for depth, (function, line) in enumerate(stack):
+            if function.code is self.build:
+                codes = [called.code for called, _ in stack[depth + 1 :] if not called.is_wrapper]
+                named = {name: code for code in codes if (name := _name(code))}
+                return [*map(Group, named, named.values())] or [Group(self._line_name(line))]
+        return [Group(OUTSIDE)]
 
-        A function or a line that adds nothing here may do so at another size. So every function
-        that `build` names is accepted, and every line of it.
+    def path(self, stack: Stack) -> Path:
+        """Return the names of those groups."""
+        return tuple(group.name for group in self.groups(stack))
+
+    def find(self, name: str) -> str | None:
+        """Return the group that is meant by this name, in which leading underscores may differ.
+
+        A function that adds nothing here may do so at another size, so any of them is accepted.
         """
-        listed = [*dict.fromkeys([*self.added, *self.groups.functions])]
-        codes = [self.groups.build, *_nested(self.groups.build)]
-        known = listed + [f"{LINE}{line}" for code in codes for *_, line in code.co_lines() if line]
-        found = []
-        for name in names:
-            if not (group := spelling(name, known)):
-                listing = ", ".join(each for each in listed if each != "plays")
-                raise StrategyError(
-                    f"no group {name!r}{suggestion(name, listed)}; groups: {listing}"
-                )
-            found.append(group)
-        return found
+        known = self.names if name in self.names else [*self.names, *self._function_names]
+        similar = (each for each in known if each.lstrip("_") == name.lstrip("_"))
+        return name if name in known else next(similar, None)
 
-    def added_by(self, names: Iterable[str]) -> list[Added]:
-        """Return what the groups with these names have added."""
-        return [self.added[name] for name in self.find(names) if name in self.added]
+    def stacks_in(self, names: Iterable[str]) -> list[Stack]:
+        """Return the stacks in which one of these groups runs."""
+        found = set(map(self.find, names))
+        return [stack for stack in self.added if found.intersection(self.path(stack))]
+
+    def stated_by(self, names: Iterable[str]) -> list[Part]:
+        """Return what these groups state. That is all that they add, except for variables."""
+        parts = (part for stack in self.stacks_in(names) for part in self.added[stack])
+        return [part for part in parts if part.kind not in ("variables", "domains")]
 
     def without(self, names: Iterable[str]) -> "CpSat | Cnf":
-        """Return the engine without what these groups state. Their variables stay."""
-        dropped = self.added_by(names)
-        constraints = {position for each in dropped for position in each.constraints}
-        strategies = {position for each in dropped for position in each.decision_strategies}
-        return leaving_out(self.engine, constraints, strategies)
+        """Return the engine without what these groups state."""
+        return leaving_out(self.engine, self.stated_by(names))
+
+    def skipped_lines(self) -> set[str]:
+        """Return the names of the lines of `build` that have code, but have not run."""
+        lines = {line for *_, line in self.build.co_lines() if line} - {self.build.co_firstlineno}
+        return {*map(self._line_name, lines)} - {*map(self._line_name, self.recorder.lines_run)}
+
+    def _line_name(self, line: int) -> str:
+        return f"{LINE}{self._first_lines.get(line, line)}"
+
+    @cached_property
+    def _function_names(self) -> list[str]:
+        """The functions that are defined in the code that has run, or that this code imports."""
+        ran = self.recorder.functions.values()
+        namespaces = [each.namespace for each in ran if each.code.co_name != DEMAND_TREE]
+        values = [each.code for each in ran] + [v for each in namespaces for v in each.values()]
+        codes = (code for code in _code_in(values) if code is not self.build)
+        return [*filter(None, map(_name, codes))]
 
 
-def spelling(name: str, known: list[str]) -> str | None:
-    """Return the known name that is meant, in which leading underscores may differ."""
-    similar = (each for each in known if each.lstrip("_") == name.lstrip("_"))
-    return name if name in known else next(similar, None)
+def refuse_unknown(
+    names: Sequence[str], models: Iterable[GroupedModel], may_be_skipped: bool = False
+) -> None:
+    """Raise a StrategyError unless each name is that of a group in one of these builds.
 
-
-def _functions_named_in(build: FunctionType) -> Iterator[Any]:
-    """Yield the functions that `build` can call by name, or finds in a module, class or list."""
-    names = _names_in(build.__code__)
-    values = [build.__globals__.get(name) for name in names]
-    for value in [*values, *getclosurevars(build).nonlocals.values()]:
-        members = [value]
-        if ismodule(value) or isclass(value):
-            members += [getattr_static(value, name, None) for name in names]
-        elif isinstance(value, list | tuple | dict):
-            members += value.values() if isinstance(value, dict) else value
-        for member in filter(callable, members):
-            if isfunction(function := plain_function(member)) and not _is_library(
-                function.__module__
-            ):
-                yield member
-
-
-def _wrappers(function: Any) -> Iterator[FunctionType]:
-    """Yield the functions that decorators have put around this one."""
-    while hasattr(function, "__wrapped__"):
-        if isfunction(function):
-            yield function
-        function = function.__wrapped__
-
-
-def _names_in(code: CodeType) -> list[str]:
-    """Return the names of the globals and the attributes that this code uses."""
-    return [name for each in (code, *_nested(code)) for name in each.co_names]
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    """Yield the code of the functions and comprehensions that are written inside this code."""
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from (constant, *_nested(constant))
+    With `may_be_skipped`, a line that none of them has run is given the benefit of the doubt.
+    """
+    listed, doubtful = list[str](), set(names if may_be_skipped else ())
+    for model in models:
+        if not (names := [name for name in names if not model.find(name)]):
+            return
+        listed, doubtful = [*dict.fromkeys(listed + model.names)], doubtful & model.skipped_lines()
+    if name := next((name for name in names if name not in doubtful), None):
+        is_line = name.startswith(LINE)
+        hint = " (a line is one only if build adds something there itself)"
+        hint = hint if is_line else suggestion(name, listed)
+        raise StrategyError(f"no group {name!r}{hint}; groups: {', '.join(listed)}")
 
 
 def _name(code: CodeType) -> str:
-    """A constructor goes by the name of its class."""
+    """A constructor goes by its class. A lambda or a comprehension has no name, and is no group."""
     *owners, name = code.co_qualname.split(".")
-    return owners[-1] if owners and name.endswith("__") else name
+    name = owners[-1] if owners and name.endswith("__") else name
+    return "" if name.startswith("<") else name
 
 
-def _is_anonymous(code: CodeType) -> bool:
-    return code.co_name.startswith("<")  # a comprehension or a lambda
+def _first_lines_of_comprehensions(code: CodeType) -> dict[int, int]:
+    """Return, for each line of a comprehension, the line on which the outermost one begins.
+
+    Python 3.11 calls a comprehension from its first line. Later versions run it in place, line by
+    line, after they have put its variables aside with LOAD_FAST_AND_CLEAR.
+    """
+    spans = [
+        (each.positions.lineno or 0, each.positions.end_lineno or 0)
+        for each in get_instructions(code)
+        if each.positions
+        if each.opname == "LOAD_FAST_AND_CLEAR"
+        or getattr(each.argval, "co_name", "") in COMPREHENSIONS
+    ]
+    outermost_last = sorted(spans, reverse=True)
+    return {line: first for first, last in outermost_last for line in range(first, last + 1)}
 
 
-@cache
-def _is_library(module: str | None) -> bool:
-    return any(f"{module}.".startswith(f"{library}.") for library in _LIBRARIES)
+def _code_in(values: list[Any]) -> Iterator[CodeType]:
+    """Yield the code of the author's functions among these values, and of those inside them."""
+    seen = set()
+    for value in values:
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, CodeType):
+            yield value
+            values += value.co_consts
+        elif ismodule(value):
+            if not is_library(value.__name__) and "-packages" not in repr(value):
+                values += vars(value).values()
+        elif isclass(value):
+            values += () if is_library(value.__module__) else vars(value).values()
+        elif callable(value) and hasattr(value, "__wrapped__"):
+            values.append(value.__wrapped__)
+        elif isfunction(value) and (
+            value.__name__ == DEMAND_TREE or not is_library(value.__module__)
+        ):
+            values.append(value.__code__)

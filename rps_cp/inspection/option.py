@@ -9,6 +9,10 @@ _OPTION = Option("", help="Leave out these groups, as in A+B. `rps-cp profile` l
 _MODULES_OF_ENGINES = "rps_cp.engines.cpsat", "rps_cp.engines.sat"
 
 
+class NoGroupsError(StrategyError):
+    """The model is on an engine that cannot be looked into."""
+
+
 def group_options(engine: type[Engine]) -> dict[str, Option]:
     """Return the option `without` for `CpSat`, `Cnf` and their subclasses, and otherwise none."""
     has_groups = any(base.__module__ in _MODULES_OF_ENGINES for base in engine.__mro__)
@@ -18,4 +22,4 @@ def group_options(engine: type[Engine]) -> dict[str, Option]:
 def require_groups(engine: type[Engine]) -> None:
     """Refuse an engine whose model cannot be looked into."""
     if not group_options(engine):
-        raise StrategyError(f"only a CpSat or a Cnf model has groups, and this is on {engine.name}")
+        raise NoGroupsError(f"only a CpSat or a Cnf model has groups, and this is on {engine.name}")

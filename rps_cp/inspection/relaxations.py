@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pysat.solvers import Solver
 
 from rps_cp.engines.sat import Cnf
+from rps_cp.inspection.stacks import Kind, Part
 
 if TYPE_CHECKING:  # a SAT model should not have to wait for OR-Tools to load
     from rps_cp.engines.cpsat import CpSat
@@ -17,17 +18,13 @@ ValueReader = Callable[[Any], Any]
 _MOST_CONFLICTS = 3000  # for one solution; unlike a time limit, this repeats exactly
 
 
-class Restriction(NamedTuple):
-    """A constraint, or the domain of an integer variable, by its index in the solver's model."""
+def leaving_out(engine: "CpSat | Cnf", dropped: Collection[Part]) -> "CpSat | Cnf":
+    """Return a copy of the engine, whose model lacks these parts of the original."""
 
-    kind: Literal["constraint", "domain"]
-    position: int
+    def positions(kind: Kind) -> set[int]:
+        return {at for part in dropped if part.kind == kind for at in part.positions}
 
-
-def leaving_out(
-    engine: "CpSat | Cnf", constraints: Container[int], decision_strategies: Container[int] = ()
-) -> "CpSat | Cnf":
-    """Return a copy of the engine, whose model lacks what the original has at these positions."""
+    constraints = positions("constraints")
     reduced = copy(engine)
     if isinstance(reduced, Cnf):
         reduced.formula = copy(reduced.formula)
@@ -36,7 +33,17 @@ def leaving_out(
     original, reduced.model = reduced.model.proto, reduced.model.clone()
     proto = reduced.model.proto
     proto.search_strategy.clear()
-    proto.search_strategy.extend(_except(original.search_strategy, decision_strategies))
+    proto.search_strategy.extend(
+        _except(original.search_strategy, positions("decision_strategies"))
+    )
+    proto.assumptions.clear()
+    proto.assumptions.extend(_except(original.assumptions, positions("assumptions")))
+    for position in positions("domains"):
+        domain = proto.variables[position].domain
+        low, high = min(domain, default=0), max(domain, default=0)
+        margin = abs(high - low) + 2  # a domain cannot be dropped, only widened
+        domain.clear()
+        domain.extend([low - margin, high + margin])
     proto.constraints.clear()
     # An interval is a variable, though it is listed here. Others refer to it by its position, so
     # empty constraints fill any gap before it.
@@ -55,22 +62,16 @@ def _except(items: Iterable[Any], positions: Container[int]) -> list[Any]:
 
 
 def relaxed_solutions(
-    engine: "CpSat | Cnf", dropped: Collection[Restriction], known: Sequence[ValueReader] = ()
+    engine: "CpSat | Cnf", dropped: Collection[Part], known: Sequence[ValueReader] = ()
 ) -> Iterator[ValueReader]:
     """Yield solutions whose decisions differ from each other's, and from those of the `known`.
 
     Raises:
         TimeoutError: The solver gave up, so there may be more solutions.
     """
-    relaxed = leaving_out(engine, {position for kind, position in dropped if kind == "constraint"})
+    relaxed = leaving_out(engine, dropped)
     if isinstance(relaxed, Cnf):
         return _sat_solutions(relaxed, known)
-    for position in {position for kind, position in dropped if kind == "domain"}:
-        domain = relaxed.model.proto.variables[position].domain
-        low, high = min(domain, default=0), max(domain, default=0)
-        margin = abs(high - low) + 2  # a domain cannot be dropped, only widened
-        domain.clear()
-        domain.extend([low - margin, high + margin])
     return _cp_sat_solutions(relaxed, known)
 
 

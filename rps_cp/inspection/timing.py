@@ -9,24 +9,28 @@ from collections import defaultdict
 from collections.abc import Callable
 from threading import Thread, get_ident
 from time import process_time, sleep, thread_time
+from traceback import walk_stack
 
-from rps_cp.inspection.groups import Groups
+from rps_cp.inspection.groups import GroupedModel, Path
 
 _SECONDS_BETWEEN_SAMPLES = 0.0002
 
 
 def seconds_by_group(
-    groups: Groups, build: Callable[[], object], least_seconds: float
-) -> dict[str, float]:
-    """Return each group's processor time in one build. A short build is repeated for accuracy."""
-    seconds, builder, is_building = defaultdict[str | None, float](float), get_ident(), True
+    model: GroupedModel, build: Callable[[], object], least_seconds: float
+) -> dict[Path, float]:
+    """Return the processor time that one build spends at each path. A short one is repeated."""
+    seconds, builder, is_building = defaultdict[Path, float](float), get_ident(), True
 
     def sample() -> None:
         before = process_time() - thread_time()
         while is_building:
             sleep(_SECONDS_BETWEEN_SAMPLES)
             now = process_time() - thread_time()  # the builder's time, even on a busy machine
-            seconds[groups.origin(sys._current_frames()[builder])] += now - before
+            frames = [*walk_stack(sys._current_frames()[builder])][::-1]
+            running = [(model.recorder.function_of(frame), line) for frame, line in frames]
+            stack = tuple((function, line) for function, line in running if function)
+            seconds[model.path(stack)] += now - before
             before = now
 
     sampler, usual_interval = Thread(target=sample), sys.getswitchinterval()
@@ -41,4 +45,4 @@ def seconds_by_group(
         is_building = False
         sampler.join()
         sys.setswitchinterval(usual_interval)
-    return {name: total / builds for name, total in seconds.items() if name}
+    return {path: total / builds for path, total in seconds.items()}

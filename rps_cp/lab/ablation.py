@@ -1,4 +1,4 @@
-"""Leave each group of a model out in turn, and compare the effort with that of the whole model."""
+"""Leave groups of a model out in turn, and compare the time with that of the whole model."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
@@ -9,7 +9,7 @@ from rps_cp.inspection.option import WITHOUT
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.bench.machine import LocalMachine, Task
-from rps_cp.lab.report.intervals import FEWEST_INSTANCES, geometric_ratio, ratio_interval
+from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs
 from rps_cp.lab.results.records import RunLimits
 from rps_cp.lab.roles import WRONG_PLAY, Roles, small_instances
 from rps_cp.messages import plural
@@ -24,6 +24,8 @@ Progress = Callable[[int], AbstractContextManager[Callable[[str], object]]]
 """Takes a number of steps, and gives a function to call after each with a line about it."""
 
 _ONLY_VARIABLES = "it only makes variables, which stay"
+_EFFECT = ("solved", "time_ratio", "ratio_low", "ratio_high", "effort_ratio")
+_LEAST_SECONDS = 1e-4  # a ratio needs times above 0
 
 
 class Runs(NamedTuple):
@@ -46,10 +48,9 @@ class Runs(NamedTuple):
         return [[found[id(task)] for task in tasks if task.strategy is each] for each in models]
 
 
-def ablate(model: Model, rows: Sequence[Row], whole: Sequence[Result], runs: Runs) -> list[str]:
-    """Add to each row its role and the effect of leaving it out, and return the conclusions."""
-    stating = [row["name"] for row in rows if row["constraints"] or row["decision_strategies"]]
-    roles, small = Roles(model, stating, runs.machine.pool), small_instances()
+def ablate(model: Model, rows: Sequence[Row], groups: Sequence[str], runs: Runs) -> list[str]:
+    """Add to these groups' rows a role and the effect of leaving them out. Return conclusions."""
+    roles, small = Roles(model, groups, runs.machine.pool), small_instances()
     with runs.progress(len(small)) as step:
         for instance in small:
             roles.test_on(instance)
@@ -58,18 +59,23 @@ def ablate(model: Model, rows: Sequence[Row], whole: Sequence[Result], runs: Run
     variants = [
         with_options(model, {WITHOUT: f"{given}+{name}" if given else name}) for name in tried
     ]
-    results = dict(zip(tried, runs.results(variants), strict=True))
+    # The whole model runs again, in turn with the others, so that all meet the same machine.
+    whole, *without = runs.results([model, *variants]) if variants else [[]]
+    results = dict(zip(tried, without, strict=True))
     for name in tried:  # the user's instances may show what the small ones did not
         if any(result.cause is Cause.WRONG_PLAY for result in results[name]):
             roles.differences[name] = WRONG_PLAY
     for row in rows:
         name = row["name"]
-        row["role"] = "redundant" if name in roles.redundant else "needed"
-        row["difference"] = roles.differences.get(name, "" if name in stating else _ONLY_VARIABLES)
-        row["tested_on"] = roles.tested_on[name]
-        row |= dict.fromkeys(("solved", "effort_ratio", "ratio_low", "ratio_high"))
+        row |= {"role": None, "difference": "", "tested_on": roles.tested_on[name]}
+        row |= dict.fromkeys(_EFFECT)
         if name in roles.redundant:
-            row |= _effect(results[name], whole)
+            row |= {"role": "redundant", "difference": roles.differences.get(name, "")}
+            row |= _effect(results[name], whole, runs.options.time_limit)
+        elif name in groups:
+            row |= {"role": "needed", "difference": roles.differences[name]}
+        elif not row["constraints"] and not row["decision_strategies"]:
+            row |= {"role": "needed", "difference": _ONLY_VARIABLES}
     failures = {
         result.strategy: result.why_unknown
         for name in roles.redundant
@@ -80,39 +86,36 @@ def ablate(model: Model, rows: Sequence[Row], whole: Sequence[Result], runs: Run
         f"{_listed(cover)} cover for each other: any one of them can go, but not all."
         for cover in roles.covers
     ]
-    return [*failures.values(), *covers, _verdict(rows, len(whole))]
+    return [*failures.values(), *covers, _verdict(rows, len(runs.instances))]
 
 
-def _effect(without: Sequence[Result], whole: Sequence[Result]) -> Row:
+def _effect(without: Sequence[Result], whole: Sequence[Result], time_limit: float) -> Row:
+    """Compare the runs on each instance that one of them has solved, unless the other failed."""
+
+    def seconds(result: Result) -> float:
+        return 2 * time_limit if result.cause else max(result.cpu_seconds or 0, _LEAST_SECONDS)
+
     effect: Row = {"solved": sum(not result.cause for result in without)}
-    if pairs := list(filter(None, map(_efforts, without, whole))):
-        effect["effort_ratio"] = geometric_ratio(pairs)
-        unsolved = 2 * max(each.stats.get("conflicts", 0) + 1 for each in (*without, *whole))
-        effect["ratio_low"], effect["ratio_high"] = ratio_interval(pairs, unsolved) or (None, None)
+    pairs = [
+        (first, second)
+        for first, second in zip(without, whole, strict=True)
+        if not (first.cause and second.cause)
+        if all(not each.cause or each.cause.is_limit for each in (first, second))
+    ]
+    if pairs:
+        time = compare_costs([(seconds(first), seconds(second)) for first, second in pairs])
+        effect |= {"time_ratio": time.value, "ratio_low": time.low, "ratio_high": time.high}
+    counted = [
+        (first.stats.get("conflicts"), second.stats.get("conflicts")) for first, second in pairs
+    ]
+    if conflicts := [(a + 1, b + 1) for a, b in counted if a is not None and b is not None]:
+        effect["effort_ratio"] = compare_costs(conflicts).value
     return effect
-
-
-def _efforts(*results: Result) -> tuple[float, float] | None:
-    """Return the conflicts of two runs on one instance, plus 1, or None if they cannot be compared.
-
-    A run that reached a limit counts as twice the conflicts of the one that made more. So it is
-    always the worse, even where it made its conflicts slowly.
-    """
-    solved = [result for result in results if not result.cause]
-    has_failed = any(result.cause and not result.cause.is_limit for result in results)
-    if has_failed or not solved or any("conflicts" not in result.stats for result in solved):
-        return None
-    conflicts = [result.stats.get("conflicts", 0) + 1 for result in results]
-    first, second = (
-        2 * max(conflicts) if result.cause else own
-        for result, own in zip(results, conflicts, strict=True)
-    )
-    return first, second
 
 
 def _verdict(rows: Sequence[Row], instances: int) -> str:
     """Return the sentence on which groups help. One does so only if its whole interval says so."""
-    redundant = [row for row in rows if row["role"] == "redundant"]
+    redundant = [*{row["name"]: row for row in rows if row["role"] == "redundant"}.values()]
     if not redundant:
         return "Every group is needed."
     helping = [row["name"] for row in redundant if (row["ratio_low"] or 1) > 1]
@@ -120,8 +123,9 @@ def _verdict(rows: Sequence[Row], instances: int) -> str:
     unclear = [row["name"] for row in redundant if row["name"] not in helping + hurting]
     too_few = f" (an interval takes {FEWEST_INSTANCES} instances)" * (instances < FEWEST_INSTANCES)
     return (
-        f"Of the redundant groups, {_doing(helping, 'help')}, {_doing(hurting, 'hurt')}, "
-        f"and {_doing(unclear, 'make')} no clear difference{too_few}."
+        f"For the time to find one play, {_doing(helping, 'help')}, {_doing(hurting, 'hurt')}, "
+        f"and {_doing(unclear, 'make')} no clear difference{too_few}. "
+        "A group that is idle here may still matter to --all."
     ).replace("none makes no clear difference", "none is unclear")
 
 

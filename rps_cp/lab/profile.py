@@ -12,7 +12,7 @@ from rps_cp.arguments import require_int, require_items, require_number, require
 from rps_cp.errors import InputError, StrategyError, TooLargeError, WorkerError
 from rps_cp.formats.match import format_instance, parse_instance
 from rps_cp.game.instance import Instance
-from rps_cp.inspection.groups import LINE, OUTSIDE
+from rps_cp.inspection.groups import LINE, OUTSIDE, Group, GroupedModel, Path
 from rps_cp.inspection.option import WITHOUT
 from rps_cp.inspection.timing import seconds_by_group
 from rps_cp.lab.ablation import Progress, Row, Runs, ablate
@@ -48,6 +48,14 @@ class Profile(NamedTuple):
     conclusions: list[str]
 
 
+class _Measured(NamedTuple):
+    """A line's row has no summary yet, as only the caller knows the text of a notebook's cells."""
+
+    rows: list[Row]
+    innermost: list[str]
+    file_of_build: str
+
+
 def profile(
     instances: str | os.PathLike[str] | Instance | Iterable[str | os.PathLike[str] | Instance],
     strategy: StrategyArgument = DEFAULT,
@@ -58,12 +66,13 @@ def profile(
 ) -> "pd.DataFrame":
     """Return the table of `rps-cp profile`, with a row for each group of a model.
 
-    A group is a function that `build` calls itself, or a line of `build`.
+    A group is a function that runs under `build`, or a line of `build`. Each row includes the
+    groups inside it, which follow it, so the rows without a `parent` add up to the whole model.
 
     Args:
         instances: Files, folders or `Instance`s, or just one of these. The sizes are their sums.
         strategy: A `CpSat` or a `Cnf` model, as a label, a path or a `build` function.
-        ablate: Whether to leave each group out in turn, and add its role and its effect.
+        ablate: Whether to leave the innermost groups out in turn, and add its role and its effect.
         time_limit: The seconds of processor time for each run.
         jobs: How many runs to do at a time.
 
@@ -117,15 +126,17 @@ def profile_model(
             raise StrategyError(f"an ablation needs the option {WITHOUT}; rename that of build")
         try:
             imports = [*model.preloads(), __name__]
-            rows, path = machine.pool.call(_measure, model, instances, imports=imports)
+            measured = machine.pool.call(_measure, model, instances, imports=imports)
         except WorkerError as error:
             raise StrategyError(f"{model.label} fails to build: {error}") from None
+        rows = measured.rows
         for row in rows:
             if row["summary"] is None:
-                row["summary"] = model.line_text(path, int(row["name"].removeprefix(LINE)))
+                line = int(row["name"].removeprefix(LINE))
+                row["summary"] = model.line_text(measured.file_of_build, line)
         runs = Runs(machine, instances, options, progress if with_ablation else _no_progress)
         (results,) = runs.results([model])
-        conclusions = ablate(model, rows, results, runs) if with_ablation else []
+        conclusions = ablate(model, rows, measured.innermost, runs) if with_ablation else []
     return Profile(rows, results, conclusions)
 
 
@@ -137,12 +148,10 @@ def total_stats(results: Iterable[Result]) -> Counter[str]:
     return totals
 
 
-def _measure(model: Model, instances: Sequence[InstanceText]) -> tuple[list[Row], str]:
-    """Return the rows, and the file of `build`. This runs in a worker.
-
-    A line has no summary yet, because only the caller knows the text of a notebook's cells.
-    """
-    code, rows, seconds = model.load(), dict[str, dict[str, Any]](), Counter[str]()
+def _measure(model: Model, instances: Sequence[InstanceText]) -> _Measured:
+    """Build the model for each instance, and sum up its groups. This runs in a worker."""
+    code, rows, stating = model.load(), dict[Path, Row](), set[Path]()
+    seconds = Counter[Path]()
     for text, info in instances:
         instance = parse_instance(text)
         try:
@@ -155,21 +164,63 @@ def _measure(model: Model, instances: Sequence[InstanceText]) -> tuple[list[Row]
             ) from None
         except Exception as error:
             raise StrategyError(f"{info.instance}: {describe_error(error, model.path)}") from None
-        groups, left_out = grouped.groups, grouped.find(model.left_out(code))
-        for name, added in grouped.added.items():
-            summary = first_line(groups.docstring(name)) if name in groups.functions else None
-            summary = "What a decorator adds." if name == OUTSIDE else summary
-            empty = {"name": name, "summary": summary, "variables": 0, "constraints": 0}
-            row = rows.setdefault(name, empty | {"decision_strategies": 0})
-            row["variables"] += len(added.variables)
-            if name not in left_out:
-                row["constraints"] += len(added.constraints)
-                row["decision_strategies"] += len(added.decision_strategies)
+        stating |= _add_sizes(rows, grouped, model.left_out(code))
         build = partial(model.build_engine, code, instance)
-        seconds.update(seconds_by_group(groups, build, _SECONDS_OF_TIMING / len(instances)))
-    for name, row in rows.items():
-        row["build_share"] = seconds[name] / (seconds.total() or 1)
-    return list(rows.values()), groups.build.co_filename
+        seconds.update(seconds_by_group(grouped, build, _SECONDS_OF_TIMING / len(instances)))
+    del seconds[OUTSIDE,]
+    for path, row in rows.items():
+        inside = sum(spent for each, spent in seconds.items() if each[: len(path)] == path)
+        row["build_share"] = inside / (seconds.total() or 1)
+    first_seen = {path: index for index, path in enumerate(rows)}
+    tree = sorted(rows, key=lambda path: [first_seen[each] for each in _from_the_top(path)])
+    innermost = _innermost([path for path in tree if path in stating], tree)
+    return _Measured([rows[path] for path in tree], innermost, grouped.build.co_filename)
+
+
+def _add_sizes(rows: dict[Path, Row], model: GroupedModel, left_out: list[str]) -> set[Path]:
+    """Count each part in all groups that it lies in. Return the paths that state something."""
+    silenced, stating = set(model.stacks_in(left_out)), set[Path]()
+    for stack, parts in model.added.items():
+        path, sizes = model.path(stack), Counter[str]()
+        for kind, positions in parts:
+            if kind == "variables" or (kind != "domains" and stack not in silenced):
+                sizes["constraints" if kind == "assumptions" else kind] += len(positions)
+        if sizes.total() > sizes["variables"]:
+            stating.add(path)
+        for each, group in zip(_from_the_top(path), model.groups(stack), strict=True):
+            row = rows.setdefault(each, _empty_row(each, group))
+            row.update({key: row[key] + size for key, size in sizes.items()})
+    return stating
+
+
+def _empty_row(path: Path, group: Group) -> Row:
+    summary = first_line(group.docstring) if group.code else None
+    return {
+        "name": group.name,
+        "parent": path[-2] if len(path) > 1 else None,
+        "depth": len(path) - 1,
+        "summary": "What a decorator adds." if group.name == OUTSIDE else summary,
+        **dict.fromkeys(("variables", "constraints", "decision_strategies"), 0),
+    }
+
+
+def _from_the_top(path: Path) -> list[Path]:
+    return [path[: depth + 1] for depth in range(len(path))]
+
+
+def _innermost(stating: Sequence[Path], tree: Sequence[Path]) -> list[str]:
+    """Return the groups to ablate: the last of each path that states something.
+
+    A helper that several groups call says little about any of them, so its callers are added.
+    """
+    callers = Counter(name for *_, name in {path[-2:] for path in tree})
+    chosen = set()
+    for path in stating:
+        for name in reversed(path):
+            chosen.add(name)
+            if callers[name] == 1:
+                break
+    return [name for name in dict.fromkeys(path[-1] for path in tree) if name in chosen]
 
 
 def _no_progress(steps: int) -> Any:

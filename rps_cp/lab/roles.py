@@ -145,7 +145,7 @@ def _differences(
     if fault:
         raise StrategyError(f"{model.label} is wrong as it stands ({fault}); see rps-cp stress")
     for names in trials:
-        if present := [name for name in names if name in grouped.added]:
+        if present := [name for name in names if name in grouped.names]:
             yield names, _DOES_NOT_END
             reduced = grouped.without([*model.left_out(code), *present])
             new = islice(relaxed_solutions(reduced, (), known), _MOST_SOLUTIONS)

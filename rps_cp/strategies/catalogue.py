@@ -85,9 +85,9 @@ def strategy_from_argument(
     if isinstance(strategy, str | os.PathLike):
         found = find_strategy(os.fspath(strategy))
     elif callable(strategy):
-        from rps_cp.strategies.function_model import FunctionModel
+        from rps_cp.strategies.function_model import model_of
 
-        found = FunctionModel(getattr(strategy, "__name__", "build"), {}, strategy)
+        found = model_of(strategy)
     else:
         raise wrong_type("the strategy", "a name, a path or a build function", strategy)
     if not isinstance(options, Mapping | None):
@@ -103,7 +103,8 @@ def with_options(strategy: AnyStrategy, options: Mapping[str, Value]) -> AnyStra
     changed = object.__new__(type(strategy))  # `copy` would pickle a model that is a function
     vars(changed).update(vars(strategy))
     changed.given_options = {**strategy.given_options, **texts}
-    changed.label = join_label(split_label(strategy.label)[0], changed.given_options)
+    name, shown = split_label(strategy.label)
+    changed.label = join_label(name, {**parse_options(shown), **changed.given_options})
     return changed
 
 

@@ -1,15 +1,18 @@
 """A model as a strategy. Its `build` states the problem, and returns the engine that solves it."""
 
-from collections.abc import Callable, Iterator, Mapping
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rps_cp.engines.base import PRESET, Engine, location_of, with_builtin_types
-from rps_cp.errors import MissingSolverError, StrategyError
+from rps_cp.engines.base import PRESET, Engine, PlayReader, location_of, with_builtin_types
+from rps_cp.errors import MissingSolverError, StoppedError, StrategyError
 from rps_cp.events import Built, Event, Settings, Started
 from rps_cp.files.exports import export_ending
-from rps_cp.game.instance import JUDGE_SCRIPT, Instance
+from rps_cp.game.instance import DRAW, JUDGE_SCRIPT, LOSS, WIN, Instance
+from rps_cp.game.referee import replay
 from rps_cp.inspection.option import WITHOUT, group_options, require_groups
 from rps_cp.options.labels import (
     Value,
@@ -22,14 +25,15 @@ from rps_cp.options.labels import (
 )
 from rps_cp.options.signatures import annotation, function_options
 from rps_cp.process.clock import Deadline, unbilled
+from rps_cp.result import Cause
 from rps_cp.strategies.base import Description, Export, Strategy, first_line
-from rps_cp.strategies.user_code import libraries_of, load_module
+from rps_cp.strategies.user_code import describe_error, libraries_of, load_module
 
 if TYPE_CHECKING:
     from rps_cp.inspection.groups import GroupedModel
 
 _TINY_INSTANCE = Instance([[1, 2], [0, 1]], 1, [2] * JUDGE_SCRIPT, [2] * JUDGE_SCRIPT)
-_SECONDS_FOR_COUNTERS = 0.1  # an engine stops this much early, to report before it is killed
+_SIZES_OF_SAMPLES = ((5, 3), (11, 8))  # N and K, within the judge's sizes and above them
 
 
 class ModelCode(NamedTuple):
@@ -69,21 +73,22 @@ class Model(Strategy):
 
     def events(self, instance: Instance, settings: Settings) -> Iterator[Event]:
         code = self.load()
-        if declared := _declared_engine(code):  # refuse a mistake before time is spent on building
-            self._checked_engine_options(code, declared, settings)
+        # If the engine is known, a mistake is refused before time is spent on building.
+        declared = _declared_engine(code)
+        options = self._checked_engine_options(code, declared, settings) if declared else {}
         yield Started(declared.name if declared else "")
 
         deadline = Deadline(settings)
         engine = self._engine_as_labelled(code, instance, _needs_every_play(settings))
-        options = self._checked_engine_options(code, type(engine), settings)
-        yield Started(engine.name)
+        if type(engine) is not declared:
+            with unbilled():
+                options = self._checked_engine_options(code, type(engine), settings)
         graph_size = {} if engine.lattice is None else {"scores": len(engine.lattice)}
         settled = {"settled": 1} if engine.is_settled else {}
-        yield with_builtin_types(Built(engine.size() | graph_size | settled))
+        yield with_builtin_types(Built(engine.size() | graph_size | settled, engine.name))
 
-        if limit := settings.time_limit:
-            left = deadline.seconds_left() - min(limit / 5, _SECONDS_FOR_COUNTERS)
-            settings = settings._replace(time_limit=max(left, 1e-3))
+        if settings.time_limit:
+            settings = settings._replace(time_limit=max(deadline.seconds_left(), 1e-3))
         yield from map(with_builtin_types, engine.solve(options, settings))
 
     def describe(self) -> Description:
@@ -101,7 +106,9 @@ class Model(Strategy):
         options = self._engine_options(code, engine)
         shown = self._build_options(code) | options
         if names := self.left_out(code):
-            self._refuse_unknown_groups(code, names)
+            from rps_cp.inspection.groups import refuse_unknown
+
+            refuse_unknown(names, self._samples(code), may_be_skipped=True)
             shown[WITHOUT] = "+".join(names)
         is_available = engine.available(options)
         return Description(
@@ -138,12 +145,17 @@ class Model(Strategy):
         return engine
 
     def grouped(
-        self, code: ModelCode, instance: Instance, needs_every_play: bool = False
+        self,
+        code: ModelCode,
+        instance: Instance,
+        needs_every_play: bool = False,
+        every_line: bool = False,
     ) -> "GroupedModel":
         """Call `build` likewise, and record what each of its groups adds."""
         from rps_cp.inspection.groups import GroupedModel
 
-        return GroupedModel(code.build, lambda: self.build_engine(code, instance, needs_every_play))
+        call_build = partial(self.build_engine, code, instance, needs_every_play)
+        return GroupedModel(code.build, call_build, every_line)
 
     def left_out(self, code: ModelCode) -> list[str]:
         """Return the names in the option `without`, unless `build` has that option itself."""
@@ -164,21 +176,35 @@ class Model(Strategy):
     def _engine_as_labelled(
         self, code: ModelCode, instance: Instance, needs_every_play: bool = False
     ) -> Engine:
-        """Call `build`, and leave out the groups that the option `without` names."""
-        call_build = partial(self.build_engine, code, instance, needs_every_play)
-        if not (names := self.left_out(code)):
-            return call_build()
-        with unbilled():
-            from rps_cp.inspection.without import build_without
-        return build_without(code.build, call_build, names)
+        """Call `build`, and leave out the groups that the option `without` names.
 
-    def _refuse_unknown_groups(self, code: ModelCode, names: list[str]) -> None:
-        try:
-            with redirect_stdout(None):
-                grouped = self.grouped(code, _TINY_INSTANCE)
-        except (Exception, SystemExit):  # if it fails on this match, a real run will refuse them
-            return
-        grouped.find(names)
+        Recording slows a build down. So the run is billed for a plain one, and then gets another.
+        """
+        engine = self.build_engine(code, instance, needs_every_play)
+        if not (names := self.left_out(code)):
+            return engine
+        with unbilled(), redirect_stdout(None):
+            from rps_cp.inspection.groups import refuse_unknown
+
+            del engine
+            gc.collect()  # two models at once would count against the memory limit
+            grouped = self.grouped(code, instance, needs_every_play)
+            refuse_unknown(names, chain([grouped], self._samples(code)))
+            reduced = grouped.without(names)
+            del grouped
+            gc.collect()  # or the solver would be billed for freeing the record
+        reduced.plays = partial(_plays_without, names, instance, reduced.plays)
+        return reduced
+
+    def _samples(self, code: ModelCode) -> Iterator["GroupedModel"]:
+        """Yield builds for a few matches, as a line may be a group only on some of them."""
+        for instance in (_TINY_INSTANCE, *starmap(_cyclic_match, _SIZES_OF_SAMPLES)):
+            try:
+                with redirect_stdout(None):
+                    grouped = self.grouped(code, instance)
+            except (Exception, SystemExit):  # the model may be meant for other matches
+                continue
+            yield grouped
 
     def _build_options(self, code: ModelCode, needs_every_play: bool = False) -> dict[str, Value]:
         """Return the keyword arguments for `build`."""
@@ -248,6 +274,31 @@ class MiniZincModel(Model):
 
     def preloads(self) -> list[str]:
         return [*Strategy.preloads(self), "rps_cp.engines.minizinc"]
+
+
+def _cyclic_match(hand_count: int, wins_needed: int) -> Instance:
+    """Return a match in which each hand beats the two after it, and the rivals go round them."""
+    hands, outcomes = range(hand_count), [DRAW, WIN, WIN, *[DRAW] * (hand_count - 5), LOSS, LOSS]
+    matrix = [[outcomes[other - hand] for other in hands] for hand in hands]
+    scripts = ([1 + step * at % hand_count for at in range(JUDGE_SCRIPT)] for step in (1, 2))
+    return Instance(matrix, wins_needed, *scripts)
+
+
+def _plays_without(
+    names: list[str], instance: Instance, plays: PlayReader, value: Callable[[Any], Any]
+) -> Iterator[Iterable[int]]:
+    """Yield the plays of a solution. With a rule left out, `plays` may give none, or fail."""
+    is_winning, why = False, ""
+    try:
+        for play in map(tuple, plays(value)):
+            if not (is_winning := replay(instance, play).won):
+                break
+            yield play
+    except Exception as error:
+        is_winning, why = False, f" ({describe_error(error, '')})"
+    if not is_winning:
+        detail = f"{WITHOUT}={'+'.join(names)} leaves a solution that gives no winning play{why}"
+        raise StoppedError(Cause.WRONG_PLAY, detail)
 
 
 def _declared_engine(code: ModelCode) -> type[Engine] | None:

@@ -1,31 +1,23 @@
-"""Groups: their sizes, the option `without`, their roles, and the effort without them."""
+"""The table of `profile`: the sizes of groups, their roles, and the time without them."""
 
 import json
 import linecache
-from functools import wraps
-from itertools import combinations
+import re
 from pathlib import Path
-from time import thread_time
 
 import pytest
 
 import rps_cp
 from rps_cp import Cause, InputError, Result, generate
-from rps_cp.engines.sat import Cnf, Formula
-from rps_cp.inspection.groups import GroupedModel, Groups
-from rps_cp.inspection.timing import seconds_by_group
 from rps_cp.lab import ablation, roles
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.catalogue import find_strategy
-from rps_cp.stress.models.suspects import find_suspects
 
-import support
 from support import (
     MUST_LOSE,
     ROOT,
     cli,
     match,
-    model_file,
     run_examples,
     save,
     tutorial_model,
@@ -41,7 +33,7 @@ def _wins(formula, instance, shows):
         if not instance.beats(hand, instance.kyunghee[0]):
             formula.add(-shows[hand])
 def _wins_again(formula, instance, shows):
-    _wins(formula, instance, shows)
+    [formula.add(-shows[h]) for h in shows if not instance.beats(h, instance.kyunghee[0])]
 def _not_the_second(formula, shows):
     formula.add(shows[1], -shows[2])
 def build(instance):
@@ -54,6 +46,34 @@ def build(instance):
         yield [next(hand for hand in shows if is_true(shows[hand]))]
     return Cnf(formula, shows.values(), plays)
 '''
+RULES = '''from rps_cp.engines.sat import Formula
+class Rules:
+    def __init__(self):
+        self.formula = Formula()
+        self.shows = [self.formula.variable(hand) for hand in "12"]
+    def state(self):
+        self._some_hand()
+        self._implied()
+    def _some_hand(self):
+        self.formula.add(*self.shows)
+    def _implied(self):
+        self._not_two()
+        self._not_both()
+    def _not_two(self):
+        """The second hand loses."""
+        self._forbid(2)
+    def _not_both(self):
+        self._forbid(1, 2)
+    def _forbid(self, *literals):
+        self.formula.add(*(-literal for literal in literals))
+'''
+NESTED = """from rps_cp.engines.sat import Cnf
+from rules import Rules
+def build(instance):
+    rules = Rules()
+    rules.state()
+    return Cnf(rules.formula, [1, 2], lambda is_true: [[1]] * (is_true(1) or is_true(2)))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -67,131 +87,42 @@ def grouped(label, instance):
     return model.grouped(model.load(), instance)
 
 
-def sizes(model):
-    return {name: (len(a.variables), len(a.constraints)) for name, a in model.added.items()}
-
-
-def logged(function):
-    @wraps(function)
-    def wrapper(*arguments, **options):
-        return function(*arguments, **options)
-
-    return wrapper
-
-
-class MyCnf(Cnf):
-    pass
-
-
-@pytest.mark.parametrize("label", ["unrolled", "flow", "places", None])
-def test_the_groups_add_up_and_each_takes_its_constraints_along(label):
-    model = grouped(label or tutorial_model(), rps_cp.read_instance(MUST_LOSE))
-    whole = model.engine.size()
-    assert [*map(sum, zip(*sizes(model).values(), strict=True))] == [*whole.values()]
-    for name, (_, constraints) in sizes(model).items():
-        left = whole | {"constraints": whole["constraints"] - constraints}
-        assert model.without([name]).size() == left
-
-
-def test_a_group_is_found_however_build_calls_it():
-    def variable(formula):
-        return formula.variable("")
-
-    @logged
-    def pair(formula, one, other):
-        formula.add(one, other, variable(formula))
-
-    class Rules:
-        def forbid(self, formula, literal):
-            formula.clauses.append((-literal,))
-
-    @logged
-    def build():
-        formula = Formula()
-        literals = [variable(formula) for _ in range(3)]
-        formula.at_most(1, (variable(formula) for _ in range(2)))
-        for one, other in combinations(literals, 2):
-            pair(formula, one, other)
-        Rules().forbid(formula, 1)
-        return MyCnf(formula, literals, None)
-
-    line = f"line_{build.__wrapped__.__code__.co_firstlineno + 4}"
-    expected = {"variable": (5, 0), line: (0, 1), "pair": (3, 3), "forbid": (0, 1)}
-    assert sizes(GroupedModel(build, build)) == expected
-
-
 @pytest.mark.parametrize("label", ["unrolled", "flow", "places"])
-def test_the_option_leaves_out_exactly_what_the_recorder_finds(label):
-    instance = match(3, 2, [(2, 1), (3, 1)], [1], [1])
-    model = grouped(label, instance)
-    ending = model.engine.endings[0]
-    for name in model.added:
-        exported = find_strategy(f"{label}:without={name}").export(instance, f"x{ending}", "")
-        assert exported.text == model.without([name]).export(ending, "")
+def test_the_top_rows_add_up(label):
+    table = rps_cp.profile(MUST_LOSE, label, time_limit=60)
+    top = table[table["parent"].isna()]
+    for key in ("variables", "constraints"):
+        assert top[key].sum() == table.attrs["stats"][key]
 
 
-def test_an_interval_keeps_its_position():
-    body = """x = model.new_int_var(0, 1, '')
-model.add(x == 0)
-model.add_no_overlap([model.new_fixed_size_interval_var(at, 1, '') for at in (0, x)])
-return CpSat(model, [x], lambda value: [[value(x)]])"""
-    path = model_file(body)
-    assert rps_cp.solve(HAND_1_WINS, f"{path}:without=line_7").hands == (1,)
-
-
-def test_the_time_goes_to_the_group_that_takes_it():
-    def slow():
-        started = thread_time()
-        while thread_time() < started + 0.05:
-            pass
-
-    def build():
-        slow()
-
-    seconds = seconds_by_group(Groups(build), build, 0.1)
-    assert max(seconds, key=seconds.get) == "slow"
-
-
-def test_without_takes_any_group_that_build_may_call_and_refuses_other_names():
-    instance = rps_cp.read_instance(MUST_LOSE)
-    whole = rps_cp.solve(instance, "unrolled").stats["constraints"]
-    names = "jiwoo_meets_kyunghee_first+_beaten_places_lie_on_a_path+equal_hands_come_in_order"
-    assert rps_cp.solve(instance, f"unrolled:without={names}").stats["constraints"] == whole - 1
-    for name in ("_choice", "add", "refuse_above", "line_1"):
-        with pytest.raises(InputError, match=f"no group '{name}'.*groups: _permutation, _game"):
-            rps_cp.solve(instance, f"unrolled:without={name}")
-    with pytest.raises(InputError, match="no group 'x'"):
-        find_strategy("places:without=x").describe()
-
-
-def test_the_time_of_tracing_is_not_billed(monkeypatch):
-    """The clock of this test runs only while the model is traced."""
-    body = "import sys, support\nsupport.traced += sys.gettrace() is not None\n"
-    path = model_file(f"{body}model.add_bool_or([])\nreturn CpSat(model, [], lambda _: [[1]])")
-    monkeypatch.setattr(support, "traced", 1, raising=False)
-    monkeypatch.setattr("rps_cp.process.clock.monotonic", lambda: support.traced)
-    result = rps_cp.solve(HAND_1_WINS, f"{path}:without=line_8")
-    assert (result.hands, result.seconds, support.traced > 1) == ((1,), 0, True)
-
-
-def test_without_is_listed_and_recorded():
-    assert "    without=  " in cli("strategies", "places")[1]
-    assert "without" not in find_strategy("places:without=").describe().options
-    label = "places:without=edges_form_a_path"
-    assert find_strategy(label).describe().options["without"] == "edges_form_a_path"
-
-
-def test_stress_blames_the_model_as_without_leaves_it(pool):
-    body = "x = model.new_bool_var('')\nmodel.add(x == 0)\nmodel.add(x != 1)\n"
-    path = model_file(f"{body}return CpSat(model, [x], lambda value: [[value(x)]])")
-    blame = find_suspects(find_strategy(f"{path}:without=line_7"), HAND_1_WINS, False, pool)
-    assert [suspect.number for suspect in blame.suspects] == [8]
+def test_the_groups_are_a_tree_and_the_innermost_are_ablated(monkeypatch):
+    monkeypatch.setattr(ablation, "small_instances", lambda: [HAND_1_WINS])
+    save("rules.py", RULES)
+    arguments = "profile", save("a.in", HAND_1_WINS), "-s", save("nested.py", NESTED)
+    out = cli(*arguments, "--ablate", "--json", "--time-limit", 60)[1]
+    rows = [json.loads(line) for line in out.splitlines()]
+    keys = "name", "parent", "variables", "constraints", "role"
+    assert [tuple(row[key] for key in keys) for row in rows] == [
+        ("Rules", None, 2, 0, "needed"),
+        ("state", None, 0, 3, None),
+        ("_some_hand", "state", 0, 1, "needed"),
+        ("_implied", "state", 0, 2, None),
+        ("_not_two", "_implied", 0, 1, "redundant"),
+        ("_forbid", "_not_two", 0, 1, "redundant"),
+        ("_not_both", "_implied", 0, 1, "redundant"),
+        ("_forbid", "_not_both", 0, 1, "redundant"),
+    ]
+    assert [row["time_ratio"] is not None for row in rows] == [False] * 4 + [True] * 4
+    out = cli(*arguments, "--time-limit", 60)[1]
+    assert re.search(r"\n    _not_two +The second hand loses\. +0 +1 ", out)
+    assert re.search(r"\ntotal +2 +3 ", out)
 
 
 @pytest.mark.parametrize("arguments", [["profile", "-s", "dfs"], ["solve", "-s", "csp:without=x"]])
 def test_other_engines_are_refused(arguments):
     status, _, err = cli(*arguments, MUST_LOSE)
-    assert (status, "only a CpSat or a Cnf model has groups" in err) == (2, True)
+    assert status == 2
+    assert "only a CpSat or a Cnf model has groups" in err
 
 
 def test_two_groups_of_unrolled_cover_for_each_other(pool):
@@ -206,7 +137,7 @@ def test_two_groups_of_unrolled_cover_for_each_other(pool):
 
 
 def test_the_small_instances_reach_a_group_that_only_large_instances_have():
-    assert "beaten_places_lie_on_a_path" in grouped("unrolled", roles.small_instances()[-1]).added
+    assert "beaten_places_lie_on_a_path" in grouped("unrolled", roles.small_instances()[-1]).names
 
 
 def test_symmetry_breaking_is_not_needed_and_a_wrong_model_is_refused(pool):
@@ -248,22 +179,33 @@ def test_a_function_in_a_notebook_gets_its_lines(monkeypatch):
     assert "model.add(sum(moves.values()) <= instance.hand_count)" in list(table["summary"])
 
 
-def test_an_unsolved_run_is_the_worse_and_only_a_whole_interval_decides():
-    def result(conflicts, cause=None):
-        return Result("", cause=cause, stats={"conflicts": conflicts})
+def result(seconds, conflicts=0, cause=None):
+    return Result("", cause=cause, cpu_seconds=seconds, stats={"conflicts": conflicts})
 
-    assert ablation._efforts(result(9, Cause.TIME), result(99)) == (200, 100)
-    assert ablation._efforts(result(9, Cause.TIME), result(99, Cause.TIME)) is None
-    assert ablation._efforts(result(9, Cause.CRASH), result(99)) is None
-    whole = [result(99)] * 12
-    effects = {"a": [999] * 12, "b": [9] * 12, "c": [9, 999] * 6}
+
+def test_an_unsolved_run_counts_as_twice_the_limit_and_a_failed_one_not_at_all():
+    without = [result(5, cause=Cause.TIME), result(5, cause=Cause.TIME), result(1, 0, Cause.CRASH)]
+    effect = ablation._effect(without, [result(2), result(5, cause=Cause.TIME), result(2)], 5)
+    assert effect["time_ratio"] == pytest.approx(5)
+    assert effect["solved"] == 0
+    assert effect["ratio_low"] is None
+
+
+def test_the_time_decides_and_only_by_a_whole_interval():
+    whole = [result(1, 99)] * 12
+    runs = {
+        "a": [result(3, 9)] * 12,
+        "b": [result(0.5, 999)] * 12,
+        "c": [result(0.5), result(2)] * 6,
+    }
     rows = [
-        {"name": name, "role": "redundant", **ablation._effect([*map(result, conflicts)], whole)}
-        for name, conflicts in effects.items()
+        {"name": name, "role": "redundant", **ablation._effect(without, whole, 5)}
+        for name, without in runs.items()
     ]
-    assert rows[0]["effort_ratio"] == pytest.approx(10)
-    assert ablation._verdict(rows, 12).endswith(
-        "a helps, b hurts, and c makes no clear difference."
+    assert rows[0]["time_ratio"] == pytest.approx(3)
+    assert rows[0]["effort_ratio"] == pytest.approx(0.1)
+    assert ablation._verdict(rows, 12).startswith(
+        "For the time to find one play, a helps, b hurts, and c makes no clear difference."
     )
 
 

@@ -125,6 +125,35 @@ def build(instance):
     assert not note
 
 
+def test_the_innermost_line_is_named_in_whichever_file_it_is(pool):
+    helper = """class Rules:
+    def outer(self, model, x):
+        self.inner(model, x)
+    def inner(self, model, x):
+        model.add(x >= 0)
+        [
+            model.add_assumption(~x)
+            for _ in range(2)
+        ]
+"""
+    save("home/rules.py", helper)
+    body = """from rules import Rules
+x = model.new_bool_var('')
+model.add(x == 1)
+Rules().outer(model, x)
+return CpSat(model, [x], lambda value: [[value(x)]])"""
+    path, rules = model_file(body, "home/mine.py"), "./home/rules.py"
+    (suspect,), _ = find_suspects(find_strategy(path), HAND_1_WINS, False, pool)
+    assert suspect[:4] == (rules, 7, "model.add_assumption(~x)", ((rules, 3), (path, 9)))
+
+
+def test_the_model_is_blamed_as_without_leaves_it(pool):
+    body = "x = model.new_bool_var('')\nmodel.add(x == 0)\nmodel.add(x != 1)\n"
+    path = model_file(f"{body}return CpSat(model, [x], lambda value: [[value(x)]])")
+    blame = find_suspects(find_strategy(f"{path}:without=line_7"), HAND_1_WINS, False, pool)
+    assert [suspect.number for suspect in blame.suspects] == [8]
+
+
 @pytest.mark.parametrize(
     ("variable", "numbers", "note"),
     [

@@ -1,6 +1,6 @@
 """Show where the size of a CpSat or a Cnf model goes, and which constraints earn their place.
 
-There is a row for each group: a function that build calls itself, or a line of build.
+There is a row for each group: a function that runs under build, or a line of build.
 The option without=NAME leaves a group out, wherever a strategy is named."""
 
 import json
@@ -16,6 +16,7 @@ from rps_cp.lab.ablation import Row
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.profile import SECONDS_FOR_A_RUN, Profile, profile_model, total_stats
+from rps_cp.lab.report.significance import Ratio
 from rps_cp.messages import plural, printable
 from rps_cp.strategies.catalogue import DEFAULT, find_strategy
 
@@ -27,15 +28,15 @@ EXAMPLES = """
 _LONGEST_SUMMARY = 100
 _LEGEND = """\
 redundant: no difference was found in the plays of small instances, which is not a proof.
-effort: the conflicts without the group over those with it, so above 1 the group helps.
-An unsolved run counts as twice the conflicts of whichever of the two runs made more."""
+time: the processor time without the group over that with it, so above 1 the group helps.
+An unsolved run counts as twice the limit. conflicts: the same ratio for those that were made."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="instance files, or folders of .in files")
     add("-s", "--strategy", default=DEFAULT, metavar="MODEL", help=f"default: {DEFAULT}")
-    add("--ablate", action="store_true", help="leave each group out in turn")
+    add("--ablate", action="store_true", help="leave the innermost groups out in turn")
     add(
         "--time-limit",
         type=positive_number,
@@ -70,11 +71,12 @@ def main(args: Namespace) -> int:
 def _print_sizes(found: Profile) -> None:
     rows, results = found.rows, found.results
     keys = "variables", "constraints", "build_share"
-    total = {"name": "total", "summary": ""} | {key: sum(row[key] for row in rows) for key in keys}
+    total = {key: sum(row[key] for row in rows if not row["parent"]) for key in keys}
     table = [["group", "what it states", "variables", "constraints", "building"]]
-    for row in [*rows, total]:
+    for row in [*rows, total | {"name": "total", "summary": "", "depth": 0}]:
         sizes = f"{row['variables']:,}", f"{row['constraints']:,}", f"{row['build_share']:.0%}"
-        table.append([row["name"], shorten(row["summary"], _LONGEST_SUMMARY), *sizes])
+        name = "  " * row["depth"] + row["name"]
+        table.append([name, shorten(row["summary"], _LONGEST_SUMMARY), *sizes])
     print_table(table, text_columns=2)
     print("The rest of the building time goes to work that adds nothing to the model.")
     stats, solved = total_stats(results), sum(not result.cause for result in results)
@@ -89,15 +91,19 @@ def _print_sizes(found: Profile) -> None:
 
 
 def _print_roles(found: Profile) -> None:
-    table = [["group", "role", "without it", "solved", "effort", "95% interval"]]
-    for row in found.rows:
+    table = [["group", "role", "without it", "solved", "time", "95% interval", "conflicts"]]
+    for name, row in {row["name"]: row for row in found.rows if row["role"]}.items():
         solved = "" if row["solved"] is None else f"{row['solved']}/{len(found.results)}"
-        ratio = f"{row['effort_ratio']:.2f}" if row["effort_ratio"] else ""
-        interval = f"{row['ratio_low']:.2f} to {row['ratio_high']:.2f}" if row["ratio_low"] else ""
-        table.append([row["name"], row["role"], _difference(row), solved, ratio, interval])
+        time = _cells(row["time_ratio"], row["ratio_low"], row["ratio_high"])
+        conflicts, _ = _cells(row["effort_ratio"])
+        table.append([name, row["role"], _difference(row), solved, *time, conflicts])
     print()
     print_table(table, text_columns=3)
     print(f"{_LEGEND}\n")
+
+
+def _cells(ratio: float | None, *interval: float | None) -> tuple[str, str]:
+    return Ratio(ratio, *interval).cells()[:2] if ratio else ("", "")
 
 
 def _difference(row: Row) -> str:

@@ -6,14 +6,14 @@ mostly not.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from types import FrameType
 from typing import TYPE_CHECKING, NamedTuple
 
 from rps_cp.game.instance import Instance
 from rps_cp.game.referee import replay
+from rps_cp.inspection.option import NoGroupsError
 from rps_cp.process.pool import WorkerPool
 from rps_cp.strategies.base import Strategy
 from rps_cp.strategies.model import Model
@@ -22,14 +22,15 @@ from rps_cp.stress.findings import SuspectLine
 if TYPE_CHECKING:  # these import the solvers, which only the worker needs
     from rps_cp.engines.cpsat import CpSat
     from rps_cp.engines.sat import Cnf
-    from rps_cp.inspection.relaxations import Restriction, ValueReader
+    from rps_cp.inspection.relaxations import ValueReader
+    from rps_cp.inspection.stacks import Part, Stack
 
 CallChain = tuple[tuple[str, int], ...]
 """The lines of the model that were running, as file and number, from the innermost outwards."""
 
-RestrictionsByChain = dict[CallChain, list["Restriction"]]
+RestrictionsByChain = dict[CallChain, list["Part"]]
+"""The constraints, the assumptions and the domains that each chain has stated."""
 
-_COMPREHENSIONS = ("<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
 _MOST_SHOWN = 3
 _FEW_SOLUTIONS, _MANY_SOLUTIONS, _MOST_KNOWN = 20, 200, 2000
 _SECONDS = 120
@@ -75,54 +76,33 @@ def find_suspects(
 
 def _search(model: Model, instance: Instance, all_plays: bool) -> Iterator[Blame]:
     """This is a job for a worker, and so a generator. It yields one value, unless it fails."""
-    from rps_cp.engines.cpsat import CpSat
-    from rps_cp.engines.sat import Cnf
-    from rps_cp.inspection.origins import Recorder
-    from rps_cp.inspection.relaxations import Restriction
-
     with suppress(Exception):  # whatever the model does here, the counterexample still stands
         code = model.load()
-        recorder = Recorder(_OwnLines(model.path, code.build))
-        engine = recorder.record(lambda: model.build_engine(code, instance, all_plays))
-        if not isinstance(engine, CpSat | Cnf):
+        try:
+            grouped = model.grouped(code, instance, all_plays, every_line=True)
+        except NoGroupsError:
             yield Blame(note=_NOT_AVAILABLE)
             return
-        by_chain = {
-            chain: [Restriction("constraint", position) for position in added.constraints]
-            + [Restriction("domain", position) for position in added.integers]
-            for chain, added in recorder.added_to(engine).items()
-            if chain and (added.constraints or added.integers)
-        }
-        groups = []
-        if names := model.left_out(code):
-            groups = model.grouped(code, instance, all_plays).added_by(names)
-        left_out = [Restriction("constraint", at) for each in groups for at in each.constraints]
-        yield _LineSearch(engine, left_out, instance, all_plays).blame(by_chain)
+        by_chain: RestrictionsByChain = {}
+        for stack, parts in grouped.added.items():
+            restrictions = [p for p in parts if p.kind not in ("variables", "decision_strategies")]
+            if restrictions and (chain := _call_chain(stack)):
+                by_chain.setdefault(chain, []).extend(restrictions)
+        left_out = grouped.stated_by(model.left_out(code))
+        yield _LineSearch(grouped.engine, left_out, instance, all_plays).blame(by_chain)
 
 
-class _OwnLines:
-    """The viewpoint that divides a model by the chains of its own lines.
+def _call_chain(stack: "Stack") -> CallChain:
+    from rps_cp.inspection.groups import COMPREHENSIONS
+    from rps_cp.inspection.stacks import DEMAND_TREE
 
-    So what a library or a helper in another file adds belongs to the line that called it.
-    """
-
-    def __init__(self, path: str, build: Callable[..., object]) -> None:
-        # In a notebook each cell is a file of its own, but all cells share their globals.
-        self._path, self._globals = path, getattr(build, "__globals__", None)
-
-    def must_follow(self, frame: FrameType, running: object = None) -> bool:
-        return frame.f_code.co_filename == self._path or frame.f_globals is self._globals
-
-    def origin(self, frame: FrameType | None) -> CallChain | None:
-        chain, is_in_comprehension = [], False
-        while frame:
-            if self.must_follow(frame):
-                # A comprehension runs as a function, but the line that holds it is not its caller.
-                if not is_in_comprehension:
-                    chain.append((frame.f_code.co_filename, frame.f_lineno))
-                is_in_comprehension = frame.f_code.co_name in _COMPREHENSIONS
-            frame = frame.f_back
-        return tuple(chain) or None
+    chain, is_in_comprehension = [], False
+    for function, line in reversed(stack):
+        # A comprehension may run as a function, but the line that holds it is not its caller.
+        if not is_in_comprehension and function.code.co_name != DEMAND_TREE:
+            chain.append((function.code.co_filename, line))
+        is_in_comprehension = function.code.co_name in (*COMPREHENSIONS, "<genexpr>")
+    return tuple(chain)
 
 
 class _Sample(NamedTuple):
@@ -142,7 +122,7 @@ class _LineSearch:
     def __init__(
         self,
         engine: "CpSat | Cnf",
-        left_out: "list[Restriction]",
+        left_out: "list[Part]",
         instance: Instance,
         all_plays: bool,
     ) -> None:
@@ -156,7 +136,7 @@ class _LineSearch:
     def blame(self, by_chain: RestrictionsByChain) -> Blame:
         """Try single lines, then whole calls, and then the same with larger samples."""
         everything = [each for added in by_chain.values() for each in added]
-        constraints = [each for each in everything if each.kind == "constraint"]
+        constraints = [each for each in everything if each.kind != "domains"]
         for most in (_FEW_SOLUTIONS, _MANY_SOLUTIONS):
             for candidates in (_single_lines(by_chain), _whole_calls(by_chain)):
                 if suspects := self._ranked(candidates, most):
@@ -174,13 +154,14 @@ class _LineSearch:
             solutions, winning, _ = self._sample(dropped, most)
             if winning:
                 suspect = SuspectLine(path, number, "", tuple(callers), solutions, winning)
-                found.append((-winning / solutions, len(dropped), suspect))
+                size = sum(len(part.positions) for part in dropped)
+                found.append((-winning / solutions, size, suspect))
         best_by_line: dict[tuple[str, int], SuspectLine] = {}
         for *_, suspect in sorted(found):
             best_by_line.setdefault((suspect.path, suspect.number), suspect)
         return list(best_by_line.values())
 
-    def _sample(self, dropped: "Sequence[Restriction]", most: int) -> _Sample:
+    def _sample(self, dropped: "Sequence[Part]", most: int) -> _Sample:
         from rps_cp.inspection.relaxations import relaxed_solutions
 
         verdicts, is_complete = [], False
@@ -214,5 +195,5 @@ def _whole_calls(by_chain: RestrictionsByChain) -> RestrictionsByChain:
     by_call: RestrictionsByChain = defaultdict(list)
     for chain, added in by_chain.items():
         for depth in range(1, len(chain)):
-            by_call[chain[depth:]] += [each for each in added if each.kind == "constraint"]
+            by_call[chain[depth:]] += [each for each in added if each.kind != "domains"]
     return by_call
