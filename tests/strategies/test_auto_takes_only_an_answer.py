@@ -1,4 +1,4 @@
-"""`auto` with a slow first solver: the second may end the run only with all that was asked for."""
+"""A part of `auto` may end the run only with an answer, and with all that was asked for."""
 
 import json
 import sys
@@ -6,10 +6,17 @@ import time
 from contextlib import contextmanager
 from itertools import count, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from rps_cp import Verdict, all_plays, generate, replay, solve, verify
+from rps_cp import Cause, Result, Verdict, all_plays, generate, replay, solve, verify
+from rps_cp.errors import StoppedError, TooLargeError
+from rps_cp.events import Counters, Exhausted, Found, Settings, Started
+from rps_cp.strategies.auto import Auto
+from rps_cp.strategies.base import Strategy
+from rps_cp.strategies.race import Race
+from rps_cp.strategies.run import run
 
 from support import cli, match, save
 
@@ -20,6 +27,93 @@ YES, NO = generate("ring", 40), generate("ring", 40, seed=3)
 @pytest.fixture(scope="module", autouse=True)
 def _import_everything_before_any_delay():
     solve(NO, "auto:moment=0")
+
+
+class Search(Strategy):
+    """Stands in for the search. It reports its counters until the race is over, and then ends."""
+
+    def __init__(self, ending, races):
+        super().__init__("search", {})
+        self.ending, self.races = ending, races
+
+    def describe(self):
+        raise NotImplementedError
+
+    def events(self, instance, settings):
+        yield Started("Python")
+        while not isinstance(self.ending, TooLargeError) and not self.races[0].is_over:
+            yield Counters({})
+        if isinstance(self.ending, Exception):
+            raise self.ending
+        yield self.ending
+
+
+@pytest.fixture
+def race(monkeypatch):
+    """Run `auto` on YES with parts that end as they are told: with a result, or an exception."""
+    races = []
+
+    class Watched(Race):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            races.append(self)
+
+    def run_model(instance, model, *_):
+        if isinstance(model.ending, Exception):
+            raise model.ending
+        return [model.ending]
+
+    def race(search, *endings, cores, is_measured=False):
+        models = [SimpleNamespace(label="model", ending=ending) for ending in endings]
+        options = {"moment": "0", "cores": str(cores)}
+        auto = Auto("auto", options, Search(search, races), models, models)
+        (result,) = run(YES, auto, Settings(is_measured=is_measured))
+        return result
+
+    monkeypatch.setattr("rps_cp.strategies.auto.Race", Watched)
+    monkeypatch.setattr("rps_cp.strategies.race.run", run_model)
+    return race
+
+
+PLAY = solve(YES, "places").hands
+ANSWER = Result("model", Verdict.YES, PLAY)
+FAILURES = [
+    *(Result("model", cause=cause) for cause in Cause),
+    MemoryError(),
+    OSError(),
+    KeyError(),
+]
+every_failure = pytest.mark.parametrize("failure", FAILURES, ids=[*Cause, "raises", "os", "bug"])
+
+
+@every_failure
+@pytest.mark.parametrize("cores", [2, 4])
+@pytest.mark.parametrize("answering", range(4))
+def test_models_that_fail_leave_the_answer_to_another(failure, cores, answering, race):
+    endings = [ANSWER if number == answering else failure for number in range(4)]
+    assert race(TooLargeError("it declines"), *endings, cores=cores).hands == PLAY
+
+
+@every_failure
+def test_models_that_fail_leave_the_answer_to_the_search(failure, race):
+    assert race(Found(PLAY), failure, failure, cores=4).hands == PLAY
+
+
+@every_failure
+@pytest.mark.parametrize("is_measured", [False, True])
+@pytest.mark.parametrize(
+    "search",
+    [TooLargeError(), MemoryError(), TimeoutError(), KeyError(), *map(StoppedError, Cause, Cause)],
+    ids=repr,
+)
+def test_if_every_part_fails_there_is_no_answer(search, is_measured, failure, race):
+    result = race(search, failure, failure, cores=4, is_measured=is_measured)
+    assert result.verdict is Verdict.UNKNOWN
+    assert result.cause
+
+
+def test_these_stand_ins_can_give_a_no(race):
+    assert race(Exhausted(), cores=2).verdict is Verdict.NO
 
 
 @contextmanager
