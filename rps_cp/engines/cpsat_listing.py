@@ -1,4 +1,11 @@
-"""List all plays of a CP-SAT model, each as soon as the solver has found it."""
+"""List all plays of a CP-SAT model, each as soon as the solver has found it.
+
+CP-SAT lists solutions, and takes no new constraint while it searches. A *repeat* is a solution
+whose decisions have been seen before. Variables that the decisions leave free can give endlessly
+many repeats. So the search starts again once its repeats have cost about as much as a new start,
+with two changes. The decisions so far are ruled out, and the variables that were seen to be free
+are *pinned* to one value. The listing only ends when a search without pins has finished.
+"""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,8 +17,13 @@ from ortools.sat.python import cp_model
 from rps_cp.engines.base import Deadline, solving_on_thread
 from rps_cp.events import Found
 
-_MOST_REPEATS = 200  # solutions in a row that change no decision
+# A new start costs about as much as so many repeats, and one more for every so many ruled out.
+_REPEATS_PER_START, _RULED_OUT_PER_REPEAT = 100, 50
 _MOST_WAITING = 16  # solutions by which the solver may be ahead of the caller
+
+Values = tuple[int, ...]
+Pins = dict[int, int]
+"""The value of each pinned variable, by the variable's index."""
 
 
 def list_plays(
@@ -21,35 +33,66 @@ def list_plays(
     plays_in: Callable[[Sequence[int]], Iterable[Found]],
     deadline: Deadline,
 ) -> Generator[Found, None, cp_model.CpSolverStatus]:
-    """Yield the plays in one solution for each setting of the decisions, and return the status.
-
-    Free variables can give endlessly many solutions with the same decisions. After many such
-    repeats the search starts again, with all decisions so far ruled out.
-    """
-    model = model.clone()
-    model.clear_objective()  # type: ignore[no-untyped-call]  # it would hide all but better plays
+    """Yield the plays in one solution for each setting of the decisions, and return the status."""
+    seen, pins = set[Values](), Pins()
     while True:
-        listener = _SolutionListener(solver, decisions)
-        with solving_on_thread(partial(listener.solve, model), listener.stop) as solving:
+        listener = _SolutionListener(solver, decisions, seen)
+        search = partial(listener.solve, _what_is_left(model, decisions, seen, pins))
+        with solving_on_thread(search, listener.stop) as solving:
             for solution in listener.solutions(deadline):
                 yield from plays_in(solution)
         status = solving.result()
-        if listener.repeats <= _MOST_REPEATS or deadline.has_passed():
+        if deadline.has_passed():
             return status
-        if not decisions:  # so all solutions stand for the same plays
+        if seen and not decisions:  # so all solutions stand for the same plays
             return cp_model.OPTIMAL
-        model.add_forbidden_assignments(decisions, listener.seen)
+        if listener.has_given_up:
+            pins |= listener.free
+        elif pins and status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+            pins = {}
+        else:
+            return status
+
+
+def _what_is_left(
+    model: cp_model.CpModel, decisions: Sequence[cp_model.IntVar], seen: set[Values], pins: Pins
+) -> cp_model.CpModel:
+    """Return a copy of the model that obeys the pins, and has none of the decisions seen."""
+    left = model.clone()
+    left.clear_objective()  # type: ignore[no-untyped-call]  # it would hide all but better plays
+    if seen:
+        left.add_forbidden_assignments(decisions, seen)
+    for index, value in pins.items():
+        left.add(left.get_int_var_from_proto_index(index) == value)
+    return left
 
 
 class _SolutionListener(cp_model.CpSolverSolutionCallback):
-    """Passes each solution with new decisions from the solver's thread to the caller's."""
+    """Passes each solution with new decisions from the solver's thread to the caller's.
 
-    def __init__(self, solver: cp_model.CpSolver, decisions: Sequence[cp_model.IntVar]) -> None:
+    Attributes:
+        free: The variables that have changed while the decisions did not, with their last values.
+    """
+
+    def __init__(
+        self, solver: cp_model.CpSolver, decisions: Sequence[cp_model.IntVar], seen: set[Values]
+    ) -> None:
         super().__init__()
-        self._solver, self._decisions = solver, decisions
-        self._waiting: Queue[Sequence[int] | None] = Queue(_MOST_WAITING)
-        self.seen: set[tuple[int, ...]] = set()
-        self.repeats = 0
+        self._solver, self._decisions, self._seen = solver, decisions, seen
+        self._waiting: Queue[Values | None] = Queue(_MOST_WAITING)
+        self._repeats = 0
+        self._last_decided: Values | None = None
+        self._last_solution: Values = ()
+        self._changed = set[int]()
+
+    @property
+    def has_given_up(self) -> bool:
+        """Whether it has stopped the search for its repeats."""
+        return self._repeats > _REPEATS_PER_START + len(self._seen) / _RULED_OUT_PER_REPEAT
+
+    @property
+    def free(self) -> Pins:
+        return {index: self._last_solution[index] for index in self._changed}
 
     def solve(self, model: cp_model.CpModel) -> cp_model.CpSolverStatus:
         """Run the search. A None in the queue then marks its end."""
@@ -59,14 +102,22 @@ class _SolutionListener(cp_model.CpSolverSolutionCallback):
             self._waiting.put(None)
 
     def on_solution_callback(self) -> None:
-        decided = tuple(map(self.value, self._decisions))
-        if decided not in self.seen and self.repeats <= _MOST_REPEATS:
-            self.seen.add(decided)
-            self.repeats = 0
-            self._waiting.put(tuple(self.response_proto.solution))
+        if self.has_given_up:  # the solver may go on for a moment
             return
-        self.repeats += 1
-        if self.repeats > _MOST_REPEATS:
+        decided = tuple(map(self.value, self._decisions))
+        solution = tuple(self.response_proto.solution)
+        if decided not in self._seen:
+            self._seen.add(decided)
+            self._waiting.put(solution)
+            if not self._changed:  # with nothing to pin, a new start only ends a long dry spell
+                self._repeats = 0
+        else:
+            self._repeats += 1
+        if decided == self._last_decided:
+            before = self._last_solution
+            self._changed |= {at for at, value in enumerate(solution) if value != before[at]}
+        self._last_decided, self._last_solution = decided, solution
+        if self.has_given_up:
             self.stop_search()
 
     def solutions(self, deadline: Deadline) -> Iterator[Sequence[int]]:
