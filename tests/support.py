@@ -157,6 +157,7 @@ def needs(tool):
 
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process accounts")
 
 
 def eventually(condition):

@@ -86,7 +86,10 @@ class Cpmpy(Engine):
         constraints = toplevel_list(self.model.constraints)  # without the objective
         if settings.seed:
             Random(settings.seed).shuffle(constraints)
-        solver = cp.SolverLookup.get(name)
+        seed, parameters = settings.seed % 2**30, dict(_PARAMETERS.get(name, {}))
+        if seed and name in ("highs", "ortools"):
+            parameters["random_seed"] = seed
+        solver = cp.SolverLookup.get(name, **{"seed": seed} if seed and name == "exact" else {})
         restore_signal_handlers()  # Exact installs its own, and never solves once one has run
         if name == "pysat" and not find_spec("pypblib"):
             solver.encoding = "order"  # a plain sum of integers then needs no weights
@@ -94,7 +97,7 @@ class Cpmpy(Engine):
         solver.user_vars.update(get_variables(self.decisions))
         yield Built({})
         seen = set[Play]()
-        while (yield from _is_satisfiable(name, solver, deadline)):
+        while (yield from _is_satisfiable(name, solver, parameters, deadline)):
             yield from new_plays(self.plays, lambda variable: variable.value(), seen)
             _add(solver, cp.any([x != x.value() for x in self.decisions]))
         yield Exhausted()
@@ -169,13 +172,15 @@ def _add(solver: Any, constraints: Any) -> None:
         raise MissingSolverError(str(error)) from None
 
 
-def _is_satisfiable(name: str, solver: Any, deadline: Deadline) -> Generator[Event, None, bool]:
+def _is_satisfiable(
+    name: str, solver: Any, parameters: Options, deadline: Deadline
+) -> Generator[Event, None, bool]:
     """Yield the solver's counters, and return its verdict.
 
     No solver is told our time limit, because some call a model infeasible when theirs expires.
     We stop those that can be stopped, and then ignore their status. The others are killed.
     """
-    solve = partial(solver.solve, **_PARAMETERS.get(name, {}))
+    solve = partial(solver.solve, **parameters)
     while True:
         was_stopped = False
         if name == "highs":

@@ -8,12 +8,11 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import chdir
 from dataclasses import dataclass
 from functools import cache
-from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
-from rps_cp.engines.base import Deadline, Engine, Options
+from rps_cp.engines.base import Engine, Options
 from rps_cp.engines.external import error_summary, program_version, run_solver
 from rps_cp.errors import StoppedError, StrategyError
 from rps_cp.events import Built, Counters, Event, Exhausted, Found, Settings
@@ -23,10 +22,6 @@ from rps_cp.options.labels import Option
 from rps_cp.result import Cause
 
 _SHOW_ORDER = 'output ["\\nrps-cp order: ", show(order), "\\n"];\n'
-_MILLISECONDS_AROUND = 300  # that MiniZinc takes before and after its solver's clock runs
-# A solver that stops at a time limit of its own can still print its counters. But COIN-BC then
-# claims UNSATISFIABLE, and others may, so all but these run until they are killed at our limit.
-_REPORTS_TIME_OUTS = ("org.gecode.gecode",)
 _COUNTERS = {"nodes": "nodes", "failures": "conflicts", "propagations": "propagations"}
 
 
@@ -46,9 +41,7 @@ class MiniZinc(Engine):
     def solve(self, options: Options, settings: Settings) -> Iterator[Event]:
         """Each further play takes a run of its own, with those before it ruled out."""
         command = ["minizinc", "--solver", str(options["solver"]), "--statistics"]
-        # The solver's limit is on the wall, so on a busy machine it would cut processor time short.
-        may_stop = settings.clock == "wall" and _solver(options).get("id") in _REPORTS_TIME_OUTS
-        deadline, added = Deadline(settings if may_stop else Settings()), _SHOW_ORDER
+        added = _SHOW_ORDER
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             yield Built(self._flatten(command, folder, added))
@@ -56,7 +49,7 @@ class MiniZinc(Engine):
                 seeded = [*command, "--random-seed", str(settings.seed % 2**31)]
             else:
                 seeded = command
-            while order := (yield from _search(seeded, folder, deadline, settings.log)):
+            while order := (yield from _search(seeded, folder, settings.log)):
                 yield Found(play := _played(self.instance, order))
                 differs = (f"array1d(order)[{turn}] != {h}" for turn, h in enumerate(play, 1))
                 added += f"constraint exists([{', '.join(differs)}]);\n"
@@ -136,15 +129,13 @@ def _table(rows: Sequence[Sequence[int]]) -> str:
 
 
 def _search(
-    command: list[str], folder: Path, deadline: Deadline, log: bool
+    command: list[str], folder: Path, log: bool
 ) -> Generator[Event, None, list[int] | None]:
-    """Yield the solver's counters, and return the values of `order`, or None if there are none."""
-    limit, solver_seconds, started = [], inf, deadline.seconds_used()
-    if (left := deadline.seconds_left()) < inf:
-        milliseconds = max(1, round(950 * left) - _MILLISECONDS_AROUND)
-        solver_seconds = milliseconds / 1000
-        limit = ["--solver-time-limit", str(milliseconds)]
-    printed = run_solver([*command, *limit, str(folder / "match.fzn")]).printed
+    """Yield the solver's counters, and return the values of `order`, or None if there are none.
+
+    The solver is not told our time limit, because some claim UNSATISFIABLE when theirs expires.
+    """
+    printed = run_solver([*command, str(folder / "match.fzn")]).printed
     if log:
         print(printed, file=sys.stderr)
     stats = dict(re.findall(r"^%%%mzn-stat: (\w+)=(\d+)\s*$", printed, re.M))
@@ -156,12 +147,7 @@ def _search(
             return list(map(int, order[1].split(",")))
         raise StoppedError(Cause.BAD_OUTPUT, "the model's `order` must be an array of hands")
     if "=====UNSATISFIABLE=====" in lines:
-        if deadline.seconds_used() - started < solver_seconds:
-            return None
-        # Its limit may have expired. Only a run without one can tell, in the time that is left.
-        return (yield from _search(command, folder, Deadline(Settings()), log))
-    if limit and "=====UNKNOWN=====" in lines:
-        raise TimeoutError
+        return None
     raise StoppedError(Cause.BAD_OUTPUT, "MiniZinc's solver ended without an answer")
 
 

@@ -1,6 +1,8 @@
 """Any SAT solver as an engine: one of PySAT's, or a program. With DIMACS export and DRAT proofs."""
 
+import os
 import shutil
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import closing
 from dataclasses import dataclass
@@ -20,7 +22,7 @@ from rps_cp.engines.sat_solvers import (
     command_of,
 )
 from rps_cp.errors import StoppedError, StrategyError
-from rps_cp.events import Built, Event, Exhausted, Settings
+from rps_cp.events import Built, Event, Exhausted, Settings, Started
 from rps_cp.game.instance import Play
 from rps_cp.options.labels import Option
 from rps_cp.result import Cause, Stats
@@ -59,7 +61,7 @@ class Cnf(Engine):
             "auto",
             ("auto", *SOLVERS),
             help="Which of PySAT's solvers searches. auto is Kissat, which is the fastest, but "
-            "CaDiCaL for --all, --proof and --log.",
+            "CaDiCaL for --all and --proof.",
         ),
         "program": Option("", help="A SAT solver's command line, which then runs instead."),
     }
@@ -74,6 +76,9 @@ class Cnf(Engine):
             Random(settings.seed).shuffle(clauses)
         if settings.proof and (program or name != PROVING):
             raise StrategyError(f"--proof needs solver={PROVING}, the one whose proofs are tested")
+        yield Started(os.path.basename(program[0]) if program else f"{name} through {self.name}")
+        if settings.log and name == KISSAT and not program:
+            print(f"{KISSAT} has no counters to log; solver={PROVING} has", file=sys.stderr)
         solver = (
             ProgramSolver(program, self.formula.variable_count, clauses, settings)
             if program
@@ -126,10 +131,10 @@ class Cnf(Engine):
 
 
 def _solver_name(options: Options, settings: Settings) -> str:
-    """Kissat cannot go on after a solution, and in PySAT it gives no proof and no counters."""
+    """Kissat cannot go on after a solution, and in PySAT it gives no proof."""
     if options["solver"] != "auto":
         return str(options["solver"])
-    return PROVING if settings.all_plays or settings.proof or settings.log else KISSAT
+    return PROVING if settings.all_plays or settings.proof else KISSAT
 
 
 def _solutions(
@@ -162,7 +167,7 @@ def _solutions_from_worker(
 
     job = (_library_solutions, name, clauses, decisions, settings._replace(time_limit=None))
     with WorkerPool() as runner:
-        for message in runner.run(*job, seconds=settings.time_limit, in_place=True):
+        for message in runner.run(*job, seconds=settings.time_limit):
             if not isinstance(message, Termination):
                 yield message
             elif message.how == "time":

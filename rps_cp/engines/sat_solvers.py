@@ -18,7 +18,7 @@ from rps_cp.engines.base import Deadline, Options
 from rps_cp.engines.formula import Clause, dimacs
 from rps_cp.engines.interrupts import without_pysat_signal_handler
 from rps_cp.errors import InputError, StoppedError
-from rps_cp.events import Counters, Event, Settings, Started
+from rps_cp.events import Counters, Event, Settings
 from rps_cp.result import Cause
 
 PROVING = "cadical195"
@@ -27,7 +27,10 @@ SOLVERS = (
     *("glucose3", "glucose4", "glucose42", "kissat404", "lingeling", "maplechrono", "maplecm"),
     *("maplesat", "mergesat3", "minicard", "minisat22", "minisatep"),
 )
-_SEEDED = ("cadical153", PROVING, "cadical300")
+_SEED_OPTIONS = {  # PySAT has no way to give a seed to the others
+    **dict.fromkeys(("cadical153", PROVING, "cadical300"), "seed"),
+    "glucose42": "rnd-seed",
+}
 KISSAT = "kissat404"  # it solves only once, and shows no counters
 _LINGELING = "lingeling"  # it takes no limit on conflicts
 _UNPAUSABLE = (KISSAT, _LINGELING)
@@ -109,8 +112,8 @@ class LibrarySolver:
 
     def _loaded(self) -> Any:
         solver = Solver(name=self._name, with_proof=self._settings.proof)
-        if self._name in _SEEDED:
-            solver.configure({"seed": self._settings.seed % 2**30})
+        if self._settings.seed and self._name in _SEED_OPTIONS:
+            solver.configure({_SEED_OPTIONS[self._name]: self._settings.seed % 2**30})
         for clause in self._clauses:
             solver.add_clause(clause)
         return solver
@@ -144,7 +147,6 @@ class ProgramSolver:
     def solve(self) -> Solving:
         from rps_cp.engines.external import run_solver
 
-        yield Started(os.path.basename(self._command[0]))
         output = run_solver([*self._command, self._path], statuses=(0, 10, 20))
         text, status = output.printed, output.termination.status
         if self._log:

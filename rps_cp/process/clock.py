@@ -44,6 +44,11 @@ def now() -> Times:
     return Times(monotonic(), cpu_so_far()).minus(_unbilled_so_far.get())
 
 
+def start_time_limit() -> None:
+    """Have the time limit of this job count from now."""
+    tell_watcher("started", (os.getpid(), cpu_so_far()))
+
+
 @contextmanager
 def unbilled() -> Iterator[None]:
     """Leave the work in this block out of the run's time and its time limit, on either clock.

@@ -77,7 +77,7 @@ def run_command(
         while unwritten:  # on a full disk, a write stops short, and only the next one fails
             unwritten = unwritten[stdin.write(unwritten) :]
         stdin.seek(0)
-        started, pipe = monotonic(), subprocess.PIPE
+        earlier, started, pipe = tree.existing(), monotonic(), subprocess.PIPE
         try:
             process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe, cwd=folder)
         except OSError as error:
@@ -85,8 +85,7 @@ def run_command(
         stop = None if may_print_more else lambda: tree.kill(process.pid)
         printed = _PipeReader(process.stdout, most_bytes, when_full=stop)
         errors = _PipeReader(process.stderr, max(most_bytes, MOST_OUTPUT))
-        termination = _wait_within(limits, process, started)
-        tree.kill_group(process.pid)
+        termination = _wait_within(limits, process, started, earlier)
         has_read = stdin.tell() > 0
         return CommandOutput(
             termination,
@@ -117,16 +116,20 @@ def remeasure_peak_mb(
 
 
 def _wait_within(
-    limits: Limits | None, process: "subprocess.Popen[bytes]", started: float
+    limits: Limits | None, process: "subprocess.Popen[bytes]", started: float, earlier: set[int]
 ) -> Termination:
-    """Wait for a program to end, while a thread kills it if it passes a limit."""
+    """Wait for a program to end, while a thread kills it if it passes a limit.
+
+    Every child of this process is the program's, unless it was there `earlier`. So what the program
+    leaves behind is held to its limits, is killed at its end, and is billed to it.
+    """
     watcher, ended = Watcher(limits or Limits(), "cpu", Times(started)), Event()
     passed: How | None = None
 
     def watch() -> None:
         nonlocal passed
         while not passed and not ended.wait(POLL_SECONDS):
-            passed = watcher.limit_passed(process.pid, monotonic())
+            passed = watcher.limit_passed(tree.children_besides(earlier), monotonic())
         if not ended.is_set():
             tree.kill(process.pid)
 
@@ -134,8 +137,11 @@ def _wait_within(
         Thread(target=watch, daemon=True).start()
     status, cpu, peak_mb = tree.wait(process)
     ended.set()
+    ended_at = monotonic()
+    tree.kill_group(process.pid)
+    cpu += tree.end_orphans(earlier)
     how = failure_kind(status) if status else "finished"
-    end = watcher.termination(how, status, monotonic(), cpu, peak_mb)
+    end = watcher.termination(how, status, ended_at, cpu, peak_mb)
     passed_at_last = limits and limits.passed(end.cpu_seconds, 0, end.peak_mb or 0)
     return end._replace(how=passed or passed_at_last or how)
 

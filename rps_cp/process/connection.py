@@ -83,7 +83,7 @@ class WorkerConnection:
                 tree.kill(self._process.pid)
             if how or not self._job_pid:
                 continue
-            if how := watcher.limit_passed(self._job_pid, reply.time):
+            if how := watcher.limit_passed([self._job_pid], reply.time):
                 tree.kill(self._job_pid)
             elif reply.kind == "value":
                 yield reply.value

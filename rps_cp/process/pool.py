@@ -69,8 +69,9 @@ class WorkerPool:
             imports: The modules that the worker loads before the job's clock starts.
             seconds: The limit on the job's time.
             megabytes: The limit on the memory of the job and its descendants.
-            in_place: Whether the job leaves its process as it found it, so that it may run in
-                the worker itself. Otherwise it gets a fork of the worker, or a worker of its own.
+            in_place: Whether the job leaves its process as it found it, and never keeps a
+                thread from noticing that the caller is gone, as a compiled search would. It then
+                runs in the worker itself, and otherwise in a fork or in a worker of its own.
             clock: The clock that `seconds` are counted on.
 
         Raises:

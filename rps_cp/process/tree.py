@@ -5,8 +5,10 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
+from math import inf
+from time import monotonic, sleep
 from typing import Any
 
 import psutil
@@ -16,6 +18,7 @@ if sys.platform == "win32":
 
 MEGABYTE = 1 << 20
 _PR_SET_CHILD_SUBREAPER = 36  # from linux/prctl.h
+_SECONDS_TO_DIE = 5  # another user's process cannot be killed at all
 
 
 def start(
@@ -43,19 +46,18 @@ def wait(process: "subprocess.Popen[bytes]") -> tuple[int, float, float | None]:
     return process.returncode, *cpu_and_peak(usage)
 
 
-def cpu_and_memory(pid: int) -> tuple[float, float]:
-    """Return the processor seconds that a tree has taken, and the megabytes that it holds now."""
-    seconds, size = 0.0, 0
-    for process in _members(pid):
-        with suppress(psutil.Error):
-            seconds += sum(process.cpu_times()[:4])
-            size += process.memory_info().rss
-    return seconds, size / MEGABYTE
+def cpu_and_memory(roots: Iterable[int]) -> tuple[float, float]:
+    """Return the processor seconds that these trees have taken, and the megabytes they hold now."""
+    members = [process for root in roots for process in _members(root)]
+    return _cpu_of(members), _memory_of(members) / MEGABYTE
 
 
 def cpu_of_descendants() -> float:
-    """Return the processor seconds of those descendants of this process that have not ended."""
-    return sum(cpu_and_memory(child.pid)[0] for child in psutil.Process().children())
+    """Return the processor seconds of the descendants that this process has not waited for.
+
+    A reading misses a process whose parent collects it at that very moment, so two are taken.
+    """
+    return max(_cpu_of(psutil.Process().children(recursive=True)) for _ in range(2))
 
 
 def cpu_and_peak(usage: Any) -> tuple[float, float]:
@@ -108,7 +110,7 @@ def kill_session(leader: int) -> None:
 
 
 def adopt_orphans() -> None:
-    """Become the parent of every descendant whose own parent dies, so that none can escape.
+    """Become the parent of every descendant whose own parent dies, so that it stays in the tree.
 
     A daemon leaves its parent, its group and its session. On Windows its Job Object still holds it.
     """
@@ -116,15 +118,36 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
-def kill_orphans() -> None:
-    """Kill the processes that `adopt_orphans` has brought. Call it when no job is running."""
+def children_besides(earlier: Set[int]) -> list[int]:
+    """Return the children of this process, own or adopted, whose ids are not among `earlier`."""
+    children = []
+    for pid in existing() - earlier:
+        with suppress(psutil.Error):
+            if psutil.Process(pid).ppid() == os.getpid():
+                children.append(pid)
+    return children
+
+
+def existing() -> set[int]:
+    """Return the ids of all processes of the machine."""
+    return set(psutil.pids())
+
+
+def end_orphans(earlier: Set[int] = frozenset()) -> float:
+    """Kill what a job or a program has left behind, and return the processor seconds of all that.
+
+    The system only counts a process once it is waited for, and `adopt_orphans` lets us do that.
+    """
+    seconds, deadline = 0.0, monotonic() + _SECONDS_TO_DIE
     if sys.platform == "linux":
         with suppress(ChildProcessError):  # there is none, which this call finds out cheaply
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            orphans = psutil.Process().children(recursive=True)
-            for orphan in orphans:
-                kill(orphan.pid)
-            psutil.wait_procs(orphans, timeout=1)
+            while (orphans := children_besides(earlier)) and monotonic() < deadline:
+                for orphan in orphans:
+                    kill(orphan)
+                    seconds += cpu_and_peak(os.wait4(orphan, os.WNOHANG)[2])[0]
+                sleep(0.001)
+    return seconds
 
 
 def _members(pid: int) -> list[psutil.Process]:
@@ -135,6 +158,34 @@ def _members(pid: int) -> list[psutil.Process]:
     """
     with suppress(psutil.Error):
         root = psutil.Process(pid)
-        descendants = root.children(recursive=True)
-        return [*descendants, root] if pid == os.getpid() else [root, *descendants]
+        return sorted([root, *root.children(recursive=True)], key=lambda p: p.pid == os.getpid())
     return []
+
+
+def _cpu_of(processes: Iterable[psutil.Process]) -> float:
+    """Each process has its own time, and that of the children that it has waited for."""
+    return sum(_read(processes, lambda process: sum(process.cpu_times()[:4])))
+
+
+def _memory_of(processes: Sequence[psutil.Process]) -> float:
+    """Return the bytes that they hold together. On Linux, a page that they share counts once.
+
+    There a process has a *share*, in which each page is divided among those that hold it. One that
+    ends meanwhile leaves its part to the others. So the sizes are read last, and cap the shares.
+    """
+    shares = [inf] * len(processes)
+    if sys.platform == "linux" and len(processes) > 1:
+        shares = _read(processes, lambda process: process.memory_full_info().pss)
+    sizes = _read(processes, lambda process: process.memory_info().rss)
+    return max([sum(map(min, shares, sizes)), *sizes])
+
+
+def _read(processes: Iterable[psutil.Process], figure: Callable[[Any], float]) -> list[float]:
+    """Return a figure of each process, or 0 for one that is gone."""
+    figures = []
+    for process in processes:
+        try:
+            figures.append(figure(process))
+        except psutil.Error:
+            figures.append(0)
+    return figures

@@ -1,5 +1,6 @@
 """Hold a job or a program to its limits, by sampling what its tree of processes uses."""
 
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
@@ -42,11 +43,11 @@ class Watcher:
         self._pauses += -1 if spent else 1
         self._started = self._started.plus(spent or Times())
 
-    def limit_passed(self, pid: int, now: float) -> How | None:
-        """Take a sample if one is due, and return the limit that the tree has passed, if any."""
+    def limit_passed(self, roots: Iterable[int], now: float) -> How | None:
+        """Take a sample if one is due, and return any limit that these trees have passed."""
         if now - self._sampled_at >= POLL_SECONDS or self._passed(now):
             self._sampled_at = now
-            self._note(*tree.cpu_and_memory(pid))
+            self._note(*tree.cpu_and_memory(roots))
         return self._passed(now)
 
     def termination(
@@ -55,7 +56,6 @@ class Watcher:
         """Combine the system's final figures with the samples."""
         self._note(cpu, peak_mb or 0)
         wall, cpu = self._used(now)
-        wall = min(wall, self._limits.seconds) if self._clock == "wall" else wall
         return Termination(how, status, wall, cpu, round(self._peak_mb, 1) or None)
 
     def _note(self, cpu: float, megabytes: float) -> None:

@@ -9,11 +9,12 @@ import gc
 import os
 import pickle
 import select
+import signal
 import sys
 import traceback
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from itertools import takewhile
@@ -32,7 +33,7 @@ TORN_LINE = (EOFError, ValueError, pickle.PickleError)
 """The errors of `unpack` on a line that was cut short."""
 
 ReplyKind = Literal[
-    "started",  # the value is the job's process id, and the processor time that it began with
+    "started",  # the time limit begins; the value is the job's process id and processor time
     "value",  # the job has yielded the value
     "unbilled",  # such work begins if the value is None, and else has taken these `Times`
     "read",  # the value has the hash of a file that the job has read, by its path
@@ -91,17 +92,42 @@ def serve(scratch: str) -> NoReturn:
         setup: WorkerSetup = unpack(jobs.readline())
         if setup.prepare:
             setup.prepare()
-        gc.disable()  # imports make many objects, and hardly any garbage
-        for module in setup.imports:
-            with suppress(Exception):  # the job will meet the same error, and can say where
-                import_module(module)
-        gc.freeze()
-        gc.enable()
+        with _ending_with_the_caller(jobs, scratch):
+            _import_ahead(setup.imports)
         if setup.forks:
             _serve_in_forks(jobs, replies)
         else:
             _serve_in_place(jobs, replies, scratch)
-    _clean_up_and_exit(scratch)
+    _clean_up_and_exit(scratch, os.getpid())
+
+
+def _import_ahead(modules: tuple[str, ...]) -> None:
+    gc.disable()  # imports make many objects, and hardly any garbage
+    for module in modules:
+        with suppress(Exception):  # the job will meet the same error, and can say where
+            import_module(module)
+    gc.freeze()
+    gc.enable()
+
+
+@contextmanager
+def _ending_with_the_caller(jobs: BinaryIO, scratch: str) -> Iterator[None]:
+    """Have a fork watch the pipe during this block. A user's module may never finish loading."""
+    if not hasattr(os, "fork"):  # on Windows, the worker's Job Object ends with the caller
+        yield
+        return
+    worker = os.getpid()
+    if not (guard := os.fork()):
+        os.setpgid(0, 0)
+        pipe = select.poll()
+        pipe.register(jobs, select.POLLHUP)
+        pipe.poll()
+        _clean_up_and_exit(scratch, worker)
+    try:
+        yield
+    finally:
+        os.kill(guard, signal.SIGKILL)
+        os.waitpid(guard, 0)
 
 
 def _whole_lines(jobs: BinaryIO) -> Iterator[bytes]:
@@ -109,11 +135,11 @@ def _whole_lines(jobs: BinaryIO) -> Iterator[bytes]:
     return takewhile(lambda line: line.endswith(b"\n"), jobs)
 
 
-def _clean_up_and_exit(scratch: str) -> NoReturn:
+def _clean_up_and_exit(scratch: str, worker: int) -> NoReturn:
     with suppress(OSError):  # a job on another thread must not complain that its files are gone
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     rmtree(scratch, ignore_errors=True)
-    tree.kill(os.getpid())
+    tree.kill(worker)
     os._exit(0)
 
 
@@ -123,6 +149,7 @@ def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
         fork_ended, held_by_fork = os.pipe()
         if not (pid := os.fork()):
             os.setpgid(0, 0)
+            tree.adopt_orphans()
             os._exit(_run_job(job, replies))
         os.close(held_by_fork)
         reaped = 0
@@ -133,9 +160,10 @@ def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
             reaped, status, usage = os.wait4(pid, 0 if ready else os.WNOHANG)
         os.close(fork_ended)
         tree.kill_group(pid)
-        tree.kill_orphans()
+        cpu_seconds, peak_mb = tree.cpu_and_peak(usage)
+        cpu_seconds += tree.end_orphans()
         replies.write(b"\n")  # a killed job may have left half a line
-        _reply(replies, "ended", (os.waitstatus_to_exitcode(status), *tree.cpu_and_peak(usage)))
+        _reply(replies, "ended", (os.waitstatus_to_exitcode(status), cpu_seconds, peak_mb))
 
 
 def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
@@ -144,12 +172,12 @@ def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
     def listen() -> None:
         for job in _whole_lines(jobs):
             waiting.put(job)
-        _clean_up_and_exit(scratch)
+        _clean_up_and_exit(scratch, os.getpid())
 
     Thread(target=listen, daemon=True).start()
     while True:
         status = _run_job(waiting.get(), replies)
-        tree.kill_orphans()
+        tree.end_orphans()
         _reply(replies, "ended", (status, clock.cpu_so_far(), tree.own_peak_mb()))
 
 
@@ -158,7 +186,7 @@ def _run_job(line: bytes, replies: BinaryIO) -> int:
     clock.tell_watcher = partial(_reply, replies)
     try:
         job, arguments = unpack(line)
-        _reply(replies, "started", (os.getpid(), clock.cpu_so_far()))
+        clock.start_time_limit()
         try:
             for value in job(*arguments):
                 _reply(replies, "value", value)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from rps_cp.errors import InputError, StoppedError, StrategyError, TooLargeError, WorkerError
 from rps_cp.events import (
     Built,
+    Clock,
     Counters,
     Event,
     Exhausted,
@@ -36,6 +37,7 @@ T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOG_LINES = 1.0
 _SECONDS_TO_LOAD = 60
+_SECONDS_OF_GRACE = 0.1  # after the limit, in which an engine may still report its counters
 
 
 def run(
@@ -93,6 +95,14 @@ def _run_in_this_process(
             return
 
 
+def _run_as_job(instance: Instance, strategy: Strategy, settings: Settings) -> Iterator[TimedEvent]:
+    """Loading comes before the first event. It is not billed, so the limit begins anew there."""
+    for number, timed_event in enumerate(_run_in_this_process(instance, strategy, settings)):
+        if number == 0:
+            clock.start_time_limit()
+        yield timed_event
+
+
 def _run_in_worker(
     instance: Instance, strategy: Strategy, settings: Settings, pool: "WorkerPool"
 ) -> Generator[TimedEvent, None, None]:
@@ -100,12 +110,12 @@ def _run_in_worker(
     from rps_cp.process.termination import Termination
 
     messages = pool.run(
-        _run_in_this_process,
+        _run_as_job,
         instance,
         strategy,
         settings,
         imports=strategy.preloads(),
-        seconds=settings.time_limit,
+        seconds=settings.time_limit and settings.time_limit + _SECONDS_OF_GRACE,
         megabytes=settings.memory_limit,
         in_place=strategy.is_program,
         clock=settings.clock,
@@ -115,7 +125,7 @@ def _run_in_worker(
             if not isinstance(message, Termination):
                 yield message
                 continue
-            if stopped := why_stopped(message, settings.time_limit):
+            if stopped := why_stopped(message, settings.time_limit, settings.clock):
                 yield message.seconds, stopped
             use = ResourceUse(message.cpu_seconds, message.peak_mb, message.files_read)
             yield message.seconds, use
@@ -154,9 +164,16 @@ def _too_late(time_limit: float | None) -> str:
 def _collect(
     instance: Instance, label: str, settings: Settings, events: Iterable[TimedEvent]
 ) -> Iterator[Result]:
-    """Turn the events into the results that `run` yields. Every play passes the referee here."""
+    """Turn the events into the results that `run` yields. Every play passes the referee here.
+
+    No answer counts after the time limit, and a run that has reached its limit is billed just that.
+    """
     result, built_at, size = Result(label), None, Stats()
+    limit, too_late = settings.time_limit or inf, _too_late(settings.time_limit)
     for seconds, event in events:
+        if settings.clock == "wall" and seconds > limit:
+            seconds = limit
+            event = Stopped(Cause.TIME, too_late) if isinstance(event, Found | Exhausted) else event
         if isinstance(event, Stopped) and _is_complete(result, settings):
             continue  # the run had answered, and was only clearing up
         if isinstance(event, Built):
@@ -172,9 +189,9 @@ def _collect(
             break
         if settings.all_plays and isinstance(event, Found):
             yield result
-    is_late = settings.clock == "cpu" and (result.cpu_seconds or 0) > (settings.time_limit or inf)
-    if is_late and not result.cause:  # it has answered between two samples of the watcher
-        result = _unknown(result, Cause.TIME, _too_late(settings.time_limit))
+    if settings.clock == "cpu" and (result.cpu_seconds or 0) > limit:
+        result = result if result.cause else _unknown(result, Cause.TIME, too_late)
+        result = result._replace(cpu_seconds=limit)
     if settings.memory_limit and (result.peak_memory_mb or 0) > settings.memory_limit:
         result = _unknown(result, Cause.MEMORY, f"needs more than {settings.memory_limit:g} MB")
     if not (settings.all_plays and result.verdict is Verdict.YES):
@@ -232,9 +249,16 @@ def load_in_worker(strategy: Strategy, pool: "WorkerPool", load: Callable[[], T]
         raise StrategyError(f"{strategy.label} fails to load: {error}") from None
 
 
-def why_stopped(termination: "Termination", time_limit: float | None) -> Stopped | None:
+def why_stopped(
+    termination: "Termination", time_limit: float | None, limited_clock: Clock = "wall"
+) -> Stopped | None:
     """Return why a job in a worker did not finish, or None if it did."""
-    if termination.how == "finished":
+    how, _, seconds, cpu_seconds, *_ = termination
+    if how == "finished":
         return None
-    detail = _too_late(time_limit) if termination.how == "time" else f"its process {termination}"
-    return Stopped(Cause(termination.how), detail)
+    if how != "time":
+        return Stopped(Cause(how), f"its process {termination}")
+    if limited_clock == "cpu" and cpu_seconds < (time_limit or inf):
+        used = f"{cpu_seconds:.2f} s of processor time in {seconds:.1f} s"
+        return Stopped(Cause.TIME, f"stopped because it was only waiting, with {used}")
+    return Stopped(Cause.TIME, _too_late(time_limit))

@@ -194,7 +194,11 @@ def no_certificate_in_time(monkeypatch):
 
 @pytest.mark.parametrize(
     ("strategy", "second"),
-    [("places", "flow on CP-SAT"), ("matching", "flow on CP-SAT"), ("flow", "places on PySAT")],
+    [
+        ("places", "flow on CP-SAT"),
+        ("matching", "flow on CP-SAT"),
+        ("flow", "places on kissat404 through PySAT"),
+    ],
 )
 def test_without_a_certificate_another_model_on_another_engine_confirms_a_no(
     strategy, second, no_certificate_in_time

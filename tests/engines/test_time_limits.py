@@ -19,37 +19,17 @@ INSTANCE = read_instance(MUST_LOSE)
 PLAY = true_plays(INSTANCE)[0]
 
 
-def minizinc_answer(monkeypatch, solver_id, seconds_taken):
-    """Run a stand-in solver that says UNSATISFIABLE if it is given a time limit."""
-    clock = SimpleNamespace(now=0)
-
+def test_minizinc_tells_no_solver_the_limit(monkeypatch):
     def run_solver(arguments, given=""):
-        if "--solver-time-limit" in arguments:
-            clock.now += seconds_taken
+        if any("time-limit" in argument for argument in arguments):
             return SimpleNamespace(printed="=====UNSATISFIABLE=====\n")
         return SimpleNamespace(printed=f"rps-cp order: {list(PLAY)}\n----------\n")
 
-    monkeypatch.setattr("rps_cp.process.clock.monotonic", lambda: clock.now)
     monkeypatch.setattr(minizinc, "run_solver", run_solver)
-    monkeypatch.setattr(minizinc, "_solvers", lambda: [{"id": solver_id, "version": "1"}])
     monkeypatch.setattr(minizinc.MiniZinc, "_flatten", lambda *_: {})
-    events = minizinc.MiniZinc("x.mzn", "", INSTANCE).solve(
-        {"solver": solver_id}, Settings(time_limit=100)
-    )
-    return next(event for event in events if isinstance(event, Found | Exhausted))
-
-
-@pytest.mark.parametrize(
-    ("solver_id", "seconds_taken", "answer"),
-    [
-        ("org.minizinc.mip.coin-bc", 95, Found(PLAY)),
-        ("org.minizinc.mip.coin-bc", 1, Found(PLAY)),  # a solver may give up before its limit
-        ("org.gecode.gecode", 95, Found(PLAY)),
-        ("org.gecode.gecode", 1, Exhausted()),
-    ],
-)
-def test_minizinc(monkeypatch, solver_id, seconds_taken, answer):
-    assert minizinc_answer(monkeypatch, solver_id, seconds_taken) == answer
+    engine = minizinc.MiniZinc("x.mzn", "", INSTANCE)
+    events = engine.solve({"solver": "gecode"}, Settings(time_limit=100))
+    assert next(event for event in events if isinstance(event, Found | Exhausted)) == Found(PLAY)
 
 
 def cpmpy_events(monkeypatch, name, solver):

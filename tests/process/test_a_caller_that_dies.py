@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
@@ -10,8 +11,9 @@ import psutil
 import pytest
 
 from rps_cp.process.pool import WorkerPool
+from rps_cp.process.tree import cpu_and_memory
 
-from support import posix_only
+from support import eventually, is_gone, posix_only
 
 pytestmark = posix_only
 
@@ -66,6 +68,43 @@ def test_the_worker_ends_silently_and_leaves_nothing(name, message, share, in_pl
     # The worker shares this standard error, so reading to its end also waits for the worker.
     caller = subprocess.run([sys.executable, "-c", CALLER, *arguments], stderr=subprocess.PIPE)
     assert (caller.returncode, caller.stderr, list(scratch.iterdir())) == (-number, b"", [])
+
+
+# Kissat never solves this, and lets no other thread of its process run.
+STUCK_IN_KISSAT = """import rps_cp
+from pysat.examples.genhard import PHP
+from rps_cp.engines.sat import Cnf, Formula
+
+def build(instance):
+    formula, pigeons = Formula(), PHP(20)
+    for _ in range(pigeons.nv):
+        formula.variable()
+    formula.clauses.extend(pigeons.clauses)
+    return Cnf(formula, [], None)
+
+rps_cp.solve(rps_cp.generate("random", 2), build)
+"""
+STUCK_IN_AN_IMPORT = """from rps_cp.process.pool import WorkerPool
+open("endless.py", "w").write("sum(range(10**18))")
+WorkerPool().call(len, "", imports=["endless"])
+"""
+
+
+@pytest.mark.parametrize("script", [STUCK_IN_KISSAT, STUCK_IN_AN_IMPORT], ids=["kissat", "import"])
+def test_no_worker_outlives_its_caller_though_it_is_stuck_in_compiled_code(script):
+    with subprocess.Popen([sys.executable, "-c", script]) as caller:
+        children = psutil.Process(caller.pid).children
+        try:
+            eventually(lambda: cpu_and_memory(each.pid for each in children())[0] > 1)
+        finally:
+            family = children(recursive=True)
+            caller.terminate()
+    try:
+        assert eventually(lambda: all(is_gone(each.pid) for each in family))
+    finally:
+        for each in family:
+            with suppress(psutil.Error):
+                each.kill()
 
 
 def test_ctrl_c_during_the_start_leaves_no_worker(monkeypatch):

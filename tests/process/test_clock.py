@@ -1,5 +1,8 @@
 """What a run is billed for, on either clock."""
 
+import sys
+from pathlib import Path
+
 import pytest
 
 from rps_cp import Cause, benchmark, read_instance
@@ -7,15 +10,17 @@ from rps_cp.engines.base import Deadline
 from rps_cp.events import Settings
 from rps_cp.lab.results.file import read_records
 from rps_cp.process import clock
+from rps_cp.process.command import run_command
 from rps_cp.process.pool import WorkerPool
+from rps_cp.process.watcher import Limits
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.strategies.run import run
 
-from support import MUST_LOSE, posix_only, save
+from support import MUST_LOSE, linux_only, posix_only, save
 
 MODEL = """
 import subprocess, sys, time
-from rps_cp.engines.base import Engine, Found
+from rps_cp.engines.base import Counters, Deadline, Engine, Found
 from rps_cp.process.clock import unbilled
 
 BURN = "import time; end = time.process_time() + %s\\nwhile time.process_time() < end: pass"
@@ -47,7 +52,35 @@ def test_waiting_counts_only_on_the_wall_but_does_not_go_on_for_ever(measure):
     assert waited.verdict == "yes"
     assert waited.cpu_seconds < 0.2 < waited.seconds
     assert measure("time.sleep(0.3)", 0.2, "wall").cause is Cause.TIME
-    assert measure("time.sleep(999)", 0.01).cause is Cause.TIME
+    asleep = measure("time.sleep(999)", 0.2)
+    assert asleep.cause is Cause.TIME
+    assert "only waiting" in asleep.detail
+    assert measure("exec(BURN % 999)", 0.2).detail == "not finished within 0.2 s"
+
+
+@pytest.mark.parametrize("name", ["cpu", "wall"])
+def test_an_answer_just_after_the_limit_does_not_count(measure, name):
+    result = measure("exec(BURN % 0.21)", 0.2, name)
+    assert result.cause is Cause.TIME
+    assert result.hands is None
+    assert (result.cpu_seconds if name == "cpu" else result.seconds) == pytest.approx(0.2)
+
+
+def test_an_engine_may_search_until_the_limit_and_still_report_its_counters(measure):
+    search = """deadline = Deadline(settings)
+        while not deadline.has_passed(): pass
+        yield Counters({"seconds": deadline.seconds_used()})
+        raise TimeoutError"""
+    result = measure(search, 0.5)
+    assert result.cause is Cause.TIME
+    assert result.stats["seconds"] > 0.47
+
+
+def test_loading_takes_nothing_from_the_limit():
+    text = MODEL.format("exec(BURN % 0.6)") + "exec(BURN % 0.6)"
+    settings = Settings(1, clock="cpu", is_measured=True)
+    (result,) = run(read_instance(MUST_LOSE), find_strategy(save("mine.py", text)), settings)
+    assert result.verdict == "yes"
 
 
 @posix_only
@@ -58,9 +91,62 @@ def test_the_time_of_a_child_counts_whether_or_not_it_has_ended(measure):
     assert measure(f"subprocess.Popen({child}, stdout=-1).stdout.read(1)", 60).cpu_seconds > 0.08
 
 
+BURNS_AND_TELLS = """import time
+while time.process_time() < 0.3: pass
+print(1, flush=True)
+time.sleep({})
+"""
+LEAVES_IT_BEHIND = {
+    "in the background": "{python} burn.py &",
+    "in a session of its own": "setsid {python} burn.py &",
+    "under a parent that has waited for it": "({python} burn.py; sleep 999) &",
+}
+
+
+@linux_only
+@pytest.mark.parametrize("lingers", [0, 999])
+@pytest.mark.parametrize("start", LEAVES_IT_BEHIND.values(), ids=LEAVES_IT_BEHIND)
+@pytest.mark.parametrize("kind", ["program", "model"])
+def test_a_process_that_nobody_waits_for_is_billed(kind, start, lingers):
+    save("burn.py", BURNS_AND_TELLS.format(lingers))
+    script = save("start.sh", f"({start.format(python=sys.executable)}) | head -1 > answer &")
+    script = save("run.sh", f"mkfifo answer; sh {script}; cat answer")
+    model = save("mine.py", MODEL.format(f"subprocess.run(['sh', {script!r}], stdout=-3)"))
+    strategy = find_strategy(model if kind == "model" else f"cmd:sh {script}")
+    settings = Settings(60, clock="cpu", is_measured=True)
+    (result,) = run(read_instance(MUST_LOSE), strategy, settings)
+    assert result.verdict == "yes"
+    assert result.cpu_seconds > 0.27
+
+
+@linux_only
+def test_a_process_in_the_background_is_held_to_the_limit(measure):
+    save("burn.py", "while True: pass")
+    start = f"{sys.executable} {Path('burn.py').absolute()} &"
+    result = measure(f"subprocess.run({start!r}, shell=True); time.sleep(999)", 0.2)
+    assert result.cpu_seconds == 0.2
+    output = run_command(["sh", "-c", f"({start}); sleep 999"], limits=Limits(0.2))
+    assert output.termination.how == "time"
+    assert output.termination.cpu_seconds > 0.2
+
+
+@linux_only
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_the_workers_of_multiprocessing_are_billed(method):
+    code = f"""import multiprocessing, time
+def burn(seconds):
+    while time.process_time() < seconds: pass
+if __name__ == "__main__":
+    with multiprocessing.get_context({method!r}).Pool(1) as pool:
+        pool.apply(burn, [0.5])
+"""
+    assert run_command([sys.executable, save("pool.py", code)]).termination.cpu_seconds > 0.5
+
+
 def test_unbilled_work_counts_towards_neither_the_time_nor_the_limit(measure):
     result = measure("with unbilled(): exec(BURN % 0.4)", 0.2)
-    assert (result.verdict, result.cpu_seconds < 0.2) == ("yes", True)
+    assert result.verdict == "yes"
+    assert result.cpu_seconds < 0.2
 
 
 def test_a_deadline_goes_by_the_runs_clock_and_stands_still_in_unbilled_work(monkeypatch):

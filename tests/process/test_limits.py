@@ -25,6 +25,7 @@ from support import (
     endless_file,
     eventually,
     is_gone,
+    linux_only,
     model_file,
     posix_only,
     program,
@@ -81,7 +82,7 @@ def test_children_die_with_a_run_that_ends():
     assert eventually(lambda: all(map(is_gone, recorded_pids())))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans to the worker")
+@linux_only
 @pytest.mark.parametrize("kind", ["program", "model"])
 def test_a_daemon_dies_with_its_run(kind):
     starter = save("daemon.py", SPAWNS_A_CHILD.replace('"])', '"], start_new_session=True)'))
@@ -150,6 +151,31 @@ def test_a_peak_of_memory_counts_however_brief_it_is():
     hog = sat_model("b'x' * (150 << 20)")
     (result,) = run(read_instance(MUST_LOSE), find_strategy(hog), Settings(memory_limit=130))
     assert result.cause is Cause.MEMORY
+
+
+FORKS = """import os, time
+table = b"x" * ({before} << 20)
+for _ in range(4):
+    if not os.fork():
+        own = b"y" * ({after} << 20)
+        time.sleep({seconds})
+        os._exit(0)
+for _ in range(4):
+    os.wait()
+print(1)
+"""
+
+
+@linux_only
+def test_a_shared_page_counts_once_and_the_pages_of_each_process_add_up():
+    def result_of(**sizes):
+        strategy = find_strategy(program(FORKS.format(**sizes)))
+        return next(run(read_instance(MUST_LOSE), strategy, Settings(60, memory_limit=200)))
+
+    shared = result_of(before=100, after=0, seconds=0.3)
+    assert shared.verdict == "yes"
+    assert shared.peak_memory_mb > 100
+    assert result_of(before=0, after=60, seconds=999).cause is Cause.MEMORY
 
 
 @posix_only

@@ -82,7 +82,7 @@ def test_if_one_part_declines_the_others_go_on(monkeypatch):
     declining = model_file("from rps_cp.engines.base import refuse_above\nrefuse_above(1, 2, 'x')")
     ring = generate("ring", 24, seed=3)
     monkeypatch.setattr("rps_cp.proofs.certificate_format.MOST_STATES", 1)
-    assert race(ring, "matching", declining, "places").engine == "places (PySAT)"
+    assert race(ring, "matching", declining, "places").engine == "places (kissat404 through PySAT)"
     assert race(ring, "matching", declining).cause is Cause.TOO_LARGE
 
 

@@ -93,7 +93,8 @@ def _progress(done: int, to_go: int) -> Iterator[Callable[[Record], None]]:
 
 def _summary(record: Record) -> str:
     result = record.result
-    why = f" ({result.detail})" if result.cause not in (None, Cause.TIME) else ""
+    is_plain_time_out = result.cause is Cause.TIME and record.seconds >= record.limits.time_limit
+    why = f" ({result.detail})" if result.cause and not is_plain_time_out else ""
     outcome = f"{result.cause or result.verdict}, {record.seconds:.3f} s{why}"
     role = ", as a check" if record.is_check else ""
     return f"{record.info.instance} {result.strategy}{role}: {outcome}"
