@@ -3,7 +3,7 @@
 Every strategy is a generator of these events. `strategies/run.py` turns them into a `Result`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from rps_cp.result import Cause
@@ -101,7 +101,7 @@ class ResourceUse(NamedTuple):
 
     cpu_seconds: float
     peak_mb: float | None = None
-    files_read: Mapping[str, str] = {}
+    files_read: Sequence[str] = ()
 
 
 Event = Started | Built | Counters | Found | Exhausted | Stopped | ResourceUse

@@ -1,6 +1,6 @@
 """The result of running one strategy on one instance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
@@ -86,7 +86,7 @@ class Result(NamedTuple):
         cpu_seconds: The processor time, if the run had a process of its own.
         proof: The text of the proof of a NO, if one was asked for.
         is_from_cp_sat: Whether CP-SAT was the solver, under whatever name.
-        files_read: In a benchmark, the hash of each file of the user's that the run read.
+        files_read: In a benchmark, the path of each file of the user's that the run read.
     """
 
     strategy: str
@@ -102,7 +102,7 @@ class Result(NamedTuple):
     cpu_seconds: float | None = None
     proof: str | None = None
     is_from_cp_sat: bool = False
-    files_read: Mapping[str, str] = {}
+    files_read: Sequence[str] = ()
 
     @property
     def seconds(self) -> float:

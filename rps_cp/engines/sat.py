@@ -76,9 +76,10 @@ class Cnf(Engine):
             Random(settings.seed).shuffle(clauses)
         if settings.proof and (program or name != PROVING):
             raise StrategyError(f"--proof needs solver={PROVING}, the one whose proofs are tested")
-        yield Started(os.path.basename(program[0]) if program else f"{name} through {self.name}")
+        if self.name == Cnf.name:  # a subclass may go by a name of its own
+            yield Started(os.path.basename(program[0]) if program else f"{name} through PySAT")
         if settings.log and name == KISSAT and not program:
-            print(f"{KISSAT} has no counters to log; solver={PROVING} has", file=sys.stderr)
+            print(f"{KISSAT} shows no counters; solver={PROVING} counts conflicts", file=sys.stderr)
         solver = (
             ProgramSolver(program, self.formula.variable_count, clauses, settings)
             if program

@@ -4,11 +4,11 @@ The limits are enforced from here, because a compiled search would keep any thre
 from running.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from os import scandir
 from queue import Empty, Full, Queue
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -19,9 +19,10 @@ from typing import Any
 from rps_cp.events import Clock
 from rps_cp.process import tree
 from rps_cp.process.clock import Times
+from rps_cp.process.listener.sitecustomize import SCRATCH_PREFIX, files_read
 from rps_cp.process.termination import How, failure_kind
 from rps_cp.process.watcher import POLL_SECONDS, Limits, Watcher
-from rps_cp.process.worker import TORN_LINE, Reply, WorkerSetup, pack, unpack
+from rps_cp.process.worker import TORN_LINE, Reply, WorkerSetup, file_log, pack, unpack
 
 _LAUNCH = """import sys
 sys.path[:] = sys.argv[2:]
@@ -35,11 +36,11 @@ class WorkerConnection:
     """Starts a worker process, and runs one job at a time in it."""
 
     def __init__(self, setup: WorkerSetup) -> None:
-        self.is_idle, self._forks = False, setup.forks
+        self.is_idle, self._setup = False, setup
         self._job_pid: int | None = None
         self._replies: Queue[Reply] = Queue(maxsize=256)
         self._is_listening = True
-        self._scratch = mkdtemp(prefix="rps-cp-")  # a killed job cannot remove its own files
+        self._scratch = mkdtemp(prefix=SCRATCH_PREFIX)  # a killed job cannot remove its own files
         # In a session of its own, it outlives a kill of our group just long enough to clean up.
         try:
             self._process = tree.start(
@@ -68,7 +69,7 @@ class WorkerConnection:
         self.is_idle = False
         self._send(job)
         how: How | None = None
-        sent, input_error, files_read = monotonic(), None, dict[str, str]()
+        sent, input_error = monotonic(), None
         watcher = Watcher(limits, clock, Times(sent))
         while (reply := self._next_reply()).kind not in ("ended", "gone"):
             if reply.kind == "started":
@@ -76,8 +77,6 @@ class WorkerConnection:
                 watcher = Watcher(limits, clock, Times(reply.time, cpu_before))
             elif reply.kind == "unbilled":
                 watcher.note_unbilled(reply.value)
-            elif reply.kind == "read":
-                files_read |= reply.value
             if not self._job_pid and reply.time - sent > _IMPORT_SECONDS:
                 how = "crash"
                 tree.kill(self._process.pid)
@@ -98,7 +97,10 @@ class WorkerConnection:
         status, cpu_seconds, peak_mb = reply.value
         how = how or failure_kind(status)
         termination = watcher.termination(how, status, reply.time, cpu_seconds, peak_mb)
-        yield termination._replace(files_read=files_read)
+        if self._setup.logs_files and os.path.exists(log := file_log(self._scratch)):
+            read = files_read(log, os.getcwd())  # a worker that died at its start has left none
+            termination = termination._replace(files_read=read)
+        yield termination
 
     def close(self) -> None:
         """Kill the worker and its job, and remove their temporary files."""
@@ -117,10 +119,10 @@ class WorkerConnection:
 
     def _clean_up_after_job(self, how: How | None, has_ended: bool) -> None:
         if has_ended:
-            self._job_pid, self.is_idle = None, how == "finished" or self._forks
+            self._job_pid, self.is_idle = None, how == "finished" or self._setup.forks
         tree.kill_session(self._process.pid)
         with suppress(OSError):  # another thread has closed this connection meanwhile
-            for entry in scandir(self._scratch):
+            for entry in os.scandir(self._scratch):
                 rmtree(entry.path, ignore_errors=True)
 
     def _send(self, value: Any) -> None:

@@ -20,11 +20,11 @@ T = TypeVar("T")
 class WorkerPool:
     """Starts workers as they are needed, and keeps them for later jobs. Threads may share one.
 
-    Each worker calls `prepare` before it imports anything for its jobs.
+    With `logs_files`, each job's `Termination` names the user's files that the job has read.
     """
 
-    def __init__(self, prepare: Callable[[], None] | None = None) -> None:
-        self._prepare = prepare
+    def __init__(self, logs_files: bool = False) -> None:
+        self._logs_files = logs_files
         self._idle: dict[WorkerSetup, list[WorkerConnection]] = defaultdict(list)
         self._workers: set[WorkerConnection] = set()
         self._lock = RLock()  # the garbage collector may end a run while the lock is held
@@ -78,7 +78,7 @@ class WorkerPool:
             InputError: The job raised this error.
         """
         can_fork = hasattr(os, "fork")
-        setup = WorkerSetup(tuple(imports), can_fork and not in_place, self._prepare)
+        setup = WorkerSetup(tuple(imports), can_fork and not in_place, self._logs_files)
         with self._lock:
             if self._closed:
                 raise WorkerError("the pool of workers is closed")

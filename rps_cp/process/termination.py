@@ -1,7 +1,7 @@
 """How a job or a program ended."""
 
 import signal
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,7 @@ class Termination(NamedTuple):
         seconds: The wall time.
         cpu_seconds: The processor time, its descendants included.
         peak_mb: The peak memory, if it is known.
-        files_read: The hash of each file that a job has reported reading.
+        files_read: The user's files that a job has read, if its pool logs them.
     """
 
     how: How
@@ -29,7 +29,7 @@ class Termination(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_mb: float | None
-    files_read: Mapping[str, str] = {}
+    files_read: Sequence[str] = ()
 
     def __str__(self) -> str:
         if self.how == "memory":

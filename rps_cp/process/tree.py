@@ -97,7 +97,7 @@ def kill_group(leader: int) -> None:
 
 
 def kill_session(leader: int) -> None:
-    """Kill every process of a session but its leader.
+    """Kill every process of a session but its leader and the caller.
 
     This finds a solver whose parent was killed from outside, which is then nobody's descendant
     and may lead a group of its own. On Windows, `kill_group` already finds those.
@@ -105,7 +105,7 @@ def kill_session(leader: int) -> None:
     if sys.platform != "win32":
         for pid in psutil.pids():
             with suppress(ProcessLookupError, PermissionError):
-                if pid not in (0, leader) and os.getsid(pid) == leader:
+                if pid not in (0, leader, os.getpid()) and os.getsid(pid) == leader:
                     os.kill(pid, signal.SIGKILL)
 
 

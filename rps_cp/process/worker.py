@@ -13,7 +13,7 @@ import signal
 import sys
 import traceback
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
@@ -27,6 +27,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple, NoReturn
 from rps_cp.errors import InputError
 from rps_cp.process import clock, tree
 from rps_cp.process.failures import is_out_of_memory
+from rps_cp.process.listener import sitecustomize as listener
 from rps_cp.process.stderr import make_stderr_harmless
 
 TORN_LINE = (EOFError, ValueError, pickle.PickleError)
@@ -36,7 +37,6 @@ ReplyKind = Literal[
     "started",  # the time limit begins; the value is the job's process id and processor time
     "value",  # the job has yielded the value
     "unbilled",  # such work begins if the value is None, and else has taken these `Times`
-    "read",  # the value has the hash of a file that the job has read, by its path
     "input error",  # the job has raised the value
     "finished",  # the job has returned
     "memory",  # the job has run out of memory
@@ -50,11 +50,11 @@ is_serving = False
 
 
 class WorkerSetup(NamedTuple):
-    """The first message to a worker: what to call and to import, and whether to fork for jobs."""
+    """The first message to a worker: what to import, and whether to fork and to log files."""
 
     imports: tuple[str, ...]
     forks: bool
-    prepare: Callable[[], None] | None = None
+    logs_files: bool = False
 
 
 class Reply(NamedTuple):
@@ -75,6 +75,11 @@ def unpack(line: bytes) -> Any:
     return pickle.loads(a2b_base64(line))
 
 
+def file_log(scratch: str) -> str:
+    """Return the path at which a worker with this folder logs the files that its job names."""
+    return os.path.join(scratch, "files.log")
+
+
 def serve(scratch: str) -> NoReturn:
     """Be a worker until the input closes. `scratch` is the folder for temporary files."""
     global is_serving
@@ -90,15 +95,15 @@ def serve(scratch: str) -> NoReturn:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads would not survive a fork
     with suppress(OSError, *TORN_LINE):  # the caller has died
         setup: WorkerSetup = unpack(jobs.readline())
-        if setup.prepare:
-            setup.prepare()
+        if log := file_log(scratch) if setup.logs_files else "":
+            listener.listen_in_all_descendants(log)
         with _ending_with_the_caller(jobs, scratch):
             _import_ahead(setup.imports)
         if setup.forks:
-            _serve_in_forks(jobs, replies)
+            _serve_in_forks(jobs, replies, log)
         else:
-            _serve_in_place(jobs, replies, scratch)
-    _clean_up_and_exit(scratch, os.getpid())
+            _serve_in_place(jobs, replies, log, scratch)
+    _clean_up_and_exit(scratch)
 
 
 def _import_ahead(modules: tuple[str, ...]) -> None:
@@ -118,11 +123,13 @@ def _ending_with_the_caller(jobs: BinaryIO, scratch: str) -> Iterator[None]:
         return
     worker = os.getpid()
     if not (guard := os.fork()):
-        os.setpgid(0, 0)
         pipe = select.poll()
         pipe.register(jobs, select.POLLHUP)
         pipe.poll()
-        _clean_up_and_exit(scratch, worker)
+        with suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGKILL)
+        tree.kill_session(worker)
+        _clean_up_and_exit(scratch)
     try:
         yield
     finally:
@@ -135,22 +142,22 @@ def _whole_lines(jobs: BinaryIO) -> Iterator[bytes]:
     return takewhile(lambda line: line.endswith(b"\n"), jobs)
 
 
-def _clean_up_and_exit(scratch: str, worker: int) -> NoReturn:
+def _clean_up_and_exit(scratch: str) -> NoReturn:
     with suppress(OSError):  # a job on another thread must not complain that its files are gone
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     rmtree(scratch, ignore_errors=True)
-    tree.kill(worker)
+    tree.kill(os.getpid())
     os._exit(0)
 
 
-def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
+def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO, log: str) -> None:
     for job in _whole_lines(jobs):
         # This pipe closes when the fork ends, so one `select` waits for that and for the caller.
         fork_ended, held_by_fork = os.pipe()
         if not (pid := os.fork()):
             os.setpgid(0, 0)
             tree.adopt_orphans()
-            os._exit(_run_job(job, replies))
+            os._exit(_run_job(job, replies, log))
         os.close(held_by_fork)
         reaped = 0
         while not reaped:
@@ -166,25 +173,27 @@ def _serve_in_forks(jobs: BinaryIO, replies: BinaryIO) -> None:
         _reply(replies, "ended", (os.waitstatus_to_exitcode(status), cpu_seconds, peak_mb))
 
 
-def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, scratch: str) -> None:
+def _serve_in_place(jobs: BinaryIO, replies: BinaryIO, log: str, scratch: str) -> None:
     waiting = SimpleQueue[bytes]()
 
     def listen() -> None:
         for job in _whole_lines(jobs):
             waiting.put(job)
-        _clean_up_and_exit(scratch, os.getpid())
+        _clean_up_and_exit(scratch)
 
     Thread(target=listen, daemon=True).start()
     while True:
-        status = _run_job(waiting.get(), replies)
+        status = _run_job(waiting.get(), replies, log)
         tree.end_orphans()
         _reply(replies, "ended", (status, clock.cpu_so_far(), tree.own_peak_mb()))
 
 
-def _run_job(line: bytes, replies: BinaryIO) -> int:
+def _run_job(line: bytes, replies: BinaryIO, log: str) -> int:
     """Run one job, and return its exit status. Unpacking it is not part of its time."""
     clock.tell_watcher = partial(_reply, replies)
     try:
+        if log:
+            listener.restart_log(log)
         job, arguments = unpack(line)
         clock.start_time_limit()
         try:

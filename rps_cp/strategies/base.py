@@ -104,7 +104,7 @@ class Strategy(ABC):
         return ["rps_cp.strategies.run", type(self).__module__]
 
     def used_files(self) -> list[str]:
-        """Return the user's files that an outside program reads in each run, unseen by Python."""
+        """Return the user's files that its compiler or its command reads, unseen by Python."""
         return []
 
     def on_this_machine(self) -> "Strategy":

@@ -190,10 +190,12 @@ def cpu_seconds(process):
 
 
 @pytest.mark.parametrize(
-    ("flags", "has_counters"), [([], False), (["--log"], True), (["--all"], True)]
+    ("flags", "solver"), [([], "kissat404"), (["--log"], "kissat404"), (["--all"], "cadical195")]
 )
-def test_the_default_sat_solver_is_kissat_unless_that_cannot_do_the_job(flags, has_counters):
-    """Of the two, only CaDiCaL has counters."""
+def test_the_default_sat_solver_is_kissat_unless_that_cannot_do_the_job(flags, solver):
     assert find_strategy("places").describe().version.startswith("kissat")
     status, out, _ = cli("solve", MUST_LOSE, "-s", "places", "--json", *flags)
-    assert (status, "conflicts" in json.loads(out.splitlines()[0])["stats"]) == (0, has_counters)
+    result = json.loads(out.splitlines()[0])
+    assert status == 0
+    assert result["engine"] == f"{solver} through PySAT"
+    assert ("conflicts" in result["stats"]) == (solver == "cadical195")

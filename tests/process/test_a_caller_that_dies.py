@@ -77,8 +77,7 @@ from rps_cp.engines.sat import Cnf, Formula
 
 def build(instance):
     formula, pigeons = Formula(), PHP(20)
-    for _ in range(pigeons.nv):
-        formula.variable()
+    formula.variable_count = pigeons.nv
     formula.clauses.extend(pigeons.clauses)
     return Cnf(formula, [], None)
 

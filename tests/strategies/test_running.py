@@ -99,7 +99,7 @@ def test_parameters_reach_cp_sat_and_the_log_reaches_the_user():
         assert parameter in err
 
 
-@pytest.mark.parametrize("strategy", ["dfs", "matching", "csp", "cnf"])
+@pytest.mark.parametrize("strategy", ["dfs", "matching", "csp", "cnf:solver=cadical195"])
 def test_the_other_engines_log_their_counters(strategy):
     assert re.search("nodes|conflicts", cli("solve", MUST_LOSE, "-s", strategy, "--log")[2])
 

@@ -3,7 +3,7 @@
 A run gets a function as a pickle, so the fingerprint is a hash of that. It leaves out what differs
 between two processes or after a comment is added: line numbers, the order of sets, and the tags
 that cloudpickle gives to classes. Any other difference counts as a change. What the pickle has only
-by its name comes from a module, and `used_files.py` notes those.
+by its name comes from a module, which is a helper like any other file.
 """
 
 import re

@@ -92,7 +92,7 @@ def run_benchmark(
             )
 
             # Reuse the stored runs that still hold. They may already call for giving up.
-            unchanged = _with_unchanged_files(stored, strategies, executor)
+            unchanged = _with_unchanged_helpers(stored, strategies, executor)
             reused, tasks = _plan(instances, strategies, options, unchanged)
             give_up = GiveUp(options.give_up, tasks)
             reused = list(map(give_up.with_skips, reused))
@@ -122,12 +122,12 @@ def _executor(options: BenchOptions, warn: Warn) -> Executor:
     return LocalMachine(options.jobs)
 
 
-def _with_unchanged_files(
+def _with_unchanged_helpers(
     stored: Sequence[Record],
     strategies: Mapping[Strategy, Sequence[Provenance]],
     executor: Executor,
 ) -> list[Record]:
-    """Return these strategies' records whose further files are, on some machine, as they were."""
+    """Return, under today's labels, the records whose helpers are as they were on some machine."""
     by_configuration = defaultdict(list)
     for record in stored:
         if not record.is_check:
@@ -138,7 +138,8 @@ def _with_unchanged_files(
         machines = executor.file_hashes(strategy, {n for r in own for n in r.provenance.files})
         for record in own:
             if any(record.provenance.files.items() <= now.items() for now in machines):
-                unchanged.append(record)
+                result = record.result._replace(strategy=strategy.label)
+                unchanged.append(record._replace(result=result))
     return unchanged
 
 
@@ -152,14 +153,15 @@ def _plan(
     if (runs := len(instances) * len(strategies) * options.repeat) > MOST_RUNS:
         raise InputError(f"a benchmark has at most {MOST_RUNS:,} runs, not {runs:,}")
     # If an answer file has changed, the run is repeated, so that a record states the new answer.
-    known = {(record.run_key, record.info.expected): record for record in stored}
+    known = {(r.result.strategy, r.run_key, r.info.expected): r for r in stored}
     repeats = list(map(options.limits, range(options.repeat)))
     records, tasks = [], []
     for instance, strategy, limits in product(instances, strategies, repeats):
         info, label = instance.info, strategy.label
-        keys = [(RunKey.of(label, p, info, limits), info.expected) for p in strategies[strategy]]
+        same = (RunKey.of(label, origin, info, limits) for origin in strategies[strategy])
+        keys = ((label, key, info.expected) for key in same)
         if record := next(filter(None, map(known.get, keys)), None):
-            records.append(record._replace(result=record.result._replace(strategy=label)))
+            records.append(record)
         else:
             tasks.append(Task(instance, strategy, limits))
     return records, tasks

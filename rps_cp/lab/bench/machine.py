@@ -1,5 +1,6 @@
 """Carry out runs on this machine, and turn each into a record."""
 
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
@@ -12,7 +13,7 @@ from rps_cp.events import Settings
 from rps_cp.formats.match import parse_instance
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.provenance import Loaded, load
-from rps_cp.lab.bench.used_files import file_hash, path_of, start_noting, stored_name
+from rps_cp.lab.bench.used_files import file_hash, hash_as_read, path_of, stored_name
 from rps_cp.lab.results.records import Provenance, Record, RunLimits
 from rps_cp.messages import Warn
 from rps_cp.process.pool import WorkerPool
@@ -77,14 +78,15 @@ class LocalMachine:
     """This machine, with `jobs` runs at a time. It `is_remote` if it serves a cluster."""
 
     def __init__(self, jobs: int = 1, is_remote: bool = False) -> None:
-        self.pool, self._jobs, self._is_remote = WorkerPool(start_noting), jobs, is_remote
+        self.pool, self._jobs, self._is_remote = WorkerPool(logs_files=True), jobs, is_remote
         self._loaded: dict[str, Loaded] = {}
 
     def provenances(self, strategy: Strategy) -> list[Provenance]:
         return [self._load(strategy).provenance]
 
     def file_hashes(self, strategy: Strategy, names: Iterable[str]) -> list[dict[str, str]]:
-        return [{name: file_hash(path_of(name, strategy.path)) for name in names}]
+        model = self._load(strategy).strategy.path
+        return [{name: file_hash(path_of(name, model)) for name in names}]
 
     def record(self, task: Task) -> Record:
         """Carry out a run. Any failure of the machine comes back with the cause `KILLED`.
@@ -93,7 +95,7 @@ class LocalMachine:
         and no message, whether its own solver crashed or was killed. Such an end is the strategy's
         crash only if it happens at every try.
         """
-        loaded = self._load(task.strategy)
+        loaded, started = self._load(task.strategy), time()
         result = self._result(task, loaded)
         runs_outside_solver = task.strategy.needs_worker and not task.strategy.is_program
         if result.cause is Cause.CRASH and runs_outside_solver:
@@ -101,12 +103,11 @@ class LocalMachine:
             if any(repeat.cause is not Cause.CRASH for repeat in repeats):
                 detail = f"{result.detail}, but not at every try, so it counts as killed"
                 result = result._replace(cause=Cause.KILLED, detail=detail)
-        further_files = {
-            stored_name(path, task.strategy.path): content
-            for path, content in result.files_read.items()
-            if path not in loaded.files
-        }
-        origin = loaded.provenance._replace(files=further_files, made_at=time())
+        known = set(map(os.path.abspath, loaded.files))
+        further = (path for path in result.files_read if os.path.abspath(path) not in known)
+        hashes = loaded.files | {path: hash_as_read(path, started) for path in further}
+        files = {stored_name(path, loaded.strategy.path): hashes[path] for path in hashes}
+        origin = loaded.provenance._replace(files=files, made_at=time())
         return Record(result, task.instance.info, task.limits, origin)
 
     def records(self, tasks: Iterable[Task]) -> Generator[tuple[Task, Record], None, None]:

@@ -12,9 +12,10 @@ import psutil
 
 from rps_cp import __version__
 from rps_cp.errors import MissingSolverError
-from rps_cp.lab.bench import used_files
+from rps_cp.lab.bench.used_files import file_hash
 from rps_cp.lab.results.records import Provenance, text_hash
 from rps_cp.options.labels import Value
+from rps_cp.process.listener.sitecustomize import LOG, files_read
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
 from rps_cp.strategies.auto import Auto
@@ -36,14 +37,16 @@ class Loaded(NamedTuple):
 
     def changed_file(self) -> str | None:
         """Return one of the files that has been edited since, if there is one."""
-        return next((p for p, then in self.files.items() if used_files.file_hash(p) != then), None)
+        return next((p for p, then in self.files.items() if file_hash(p) != then), None)
 
 
 def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
     """Find the provenance of runs on this machine. Raise a StrategyError if there can be none."""
-    description, files, packages = load_in_worker(strategy, pool, partial(_describe, strategy))
+    describe = partial(_describe, strategy, os.getcwd())
+    description, paths, packages = load_in_worker(strategy, pool, describe)
     if description.missing:
         raise MissingSolverError(f"{strategy.label}: {description.missing}")
+    files = {path: file_hash(path) for path in sorted(paths, key=os.path.basename)}
     # Paths are left out, so that a folder may move.
     code = [strategy.code_hash(), *files.values()]
     is_built_in = _is_built_in(strategy)
@@ -66,13 +69,12 @@ def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
     return Loaded(strategy, provenance, files)
 
 
-def _describe(strategy: Strategy) -> tuple[Description, dict[str, str], set[str]]:
+def _describe(strategy: Strategy, home: str) -> tuple[Description, list[str], set[str]]:
     """In a worker, describe a strategy, and give the files and the packages that this has taken."""
     description = strategy.describe()
     unseen = [] if description.missing else strategy.used_files()
-    files = {path: used_files.file_hash(path) for path in unseen} | used_files.noted
-    by_name = sorted(files.items(), key=lambda file: (os.path.basename(file[0]), file[0]))
-    return description, dict(by_name), {name.partition(".")[0] for name in sys.modules}
+    paths = [*unseen, *files_read(os.environ[LOG], home)]
+    return description, paths, {name.partition(".")[0] for name in sys.modules}
 
 
 def _is_built_in(strategy: Strategy) -> bool:

@@ -1,5 +1,6 @@
 """Load the strategies of a benchmark or a comparison, each configuration only once."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
@@ -28,7 +29,7 @@ def load_strategies(
     If none are named, these are all the built-in strategies whose solvers are installed.
     """
     loaded: dict[Strategy, list[Provenance]] = {}
-    spellings: dict[str, str] = {}
+    spellings: dict[tuple[str, str], str] = {}
     for strategy in _find_strategies(wanted or built_in_names()):
         try:
             provenances = executor.provenances(strategy)
@@ -37,7 +38,10 @@ def load_strategies(
                 raise
             warn(f"passing over {error}")
             continue
-        first = spellings.setdefault(provenances[0].configuration(strategy.label), strategy.label)
+        # Two copies of a user's file may have different helpers beside them.
+        place = "" if provenances[0].is_built_in else os.path.realpath(strategy.path)
+        configuration = provenances[0].configuration(strategy.label)
+        first = spellings.setdefault((configuration, place), strategy.label)
         if first == strategy.label:
             loaded[strategy] = provenances
         else:

@@ -71,8 +71,8 @@ class Provenance(NamedTuple):
     """What a strategy's results depend on: options, code, solver, libraries and the machine.
 
     `code_hash` covers the files that the strategy reads whenever it is loaded, and `files` has the
-    hashes of those that this run read besides. `made_at` is when the run ended, in seconds since
-    1970. A record without it is older than all that have it.
+    hash of each helper that this run used. `made_at` is when the run ended, in seconds since 1970.
+    A record without it is older than all that have it.
     """
 
     is_built_in: bool

@@ -23,6 +23,8 @@ _WITH_HEADERS = ("C", "C++")
 # Only the end of a longer message is kept, and the first error is at its start.
 _LONGEST_MESSAGE = 1 << 24
 _PUBLIC_CLASS = r"\bpublic(?=\s+((final|abstract|strictfp)\s+)*(class|interface|enum|record)\s)"
+_JAVA_PROGRESS = r"(?m)^\[.*\]\r?\n"  # the lines of `javac -verbose`
+_JAVA_SOURCE = r"FileObject\[(?:.*:(?=[^\\/]))?(.*\.java)\]"  # there, perhaps after its folder
 _MAIN_METHOD = (b"\x01\x00\x04main", b"([Ljava/lang/String;)V")  # as a class file spells them
 
 
@@ -30,8 +32,8 @@ class CompiledProgram:
     """A compiled solution: its `folder`, and the `arguments` that run it.
 
     Its `standard` is the one that it was compiled as, such as "C++17". That is empty in a language
-    without a choice of standards. Its `headers` are the bytes of each file of the user's that the
-    source includes, by its absolute path.
+    without a choice of standards. Its `helpers` are the bytes of each further file of the user's
+    that the compiler has read, by its absolute path.
 
     A worker owns the folder, because a worker clears up even if this process is killed.
     """
@@ -44,7 +46,7 @@ class CompiledProgram:
         weakref.finalize(self, pool.close)
         if isinstance(reply := next(self._job), Termination):
             raise StrategyError(f"{path}: its compiler did not finish")
-        self.folder, self.arguments, self.standard, self.headers = reply
+        self.folder, self.arguments, self.standard, self.helpers = reply
 
 
 def build(
@@ -56,7 +58,7 @@ def build(
     the `standard` of its first build, and only that one is tried.
     """
     key = language, path, flags, standard, os.getcwd(), read_source_code(path)
-    if not are_unchanged(_cached(*key).headers):
+    if not are_unchanged(_cached(*key).helpers):
         _cached.cache_clear()
     return _cached(*key)
 
@@ -83,38 +85,44 @@ def _build_and_keep(
     rule = Path(folder, "headers.d")
     if language.name in _WITH_HEADERS:
         command += ["-MMD", "-MF", str(rule), "-MT", "built"]
+    if is_java:
+        command += ["-verbose"]
     commands = {
         name: [*command, flag, *flags]
         for name, flag in language.standards
         if standard in ("", name)
     }
-    used = _compile(commands or {"": [*command, *flags]}, source, path)
+    used, said = _compile(commands or {"": [*command, *flags]}, source, path)
     main = _main_class(path, Path(out)) if is_java else ""
     arguments = command_arguments(
         language.run, source=str(Path(path).absolute()), out=out, main=main
     )
-    yield folder, _with_full_path(language, arguments), used, _headers(rule)
+    read = re.findall(_JAVA_SOURCE, said) if is_java else _headers(rule)
+    further = (Path(each).absolute() for each in read if each != source and os.path.isfile(each))
+    helpers = {str(each): each.read_bytes() for each in further}
+    yield folder, _with_full_path(language, arguments), used, helpers
     Event().wait()
 
 
-def _headers(rule: Path) -> dict[str, bytes]:
+def _headers(rule: Path) -> list[str]:
     """Read the files in the compiler's rule for `make`, which come after the target and source."""
     text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
     words = re.findall(r"(?:\\ |\S)+", re.sub(r"\\\r?\n", " ", text))
-    paths = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[2:])
-    return {
-        os.path.abspath(path): Path(path).read_bytes() for path in filter(os.path.isfile, paths)
-    }
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words[2:]]
 
 
-def _compile(command_of_standard: dict[str, list[str]], source: str, path: str) -> str:
-    """Run the commands until one succeeds, and return its standard. `source` may copy `path`."""
+def _compile(command_of_standard: dict[str, list[str]], source: str, path: str) -> tuple[str, str]:
+    """Run the commands until one succeeds. Return its standard, and what the compiler has said.
+
+    The `source` may be a copy of the user's `path`.
+    """
     messages = []
     for standard, command in command_of_standard.items():
         output = run_command(command, most_bytes=_LONGEST_MESSAGE)
         if not output.termination.status:
-            return standard
-        messages.append((output.printed + output.errors).replace(source, path))
+            return standard, output.errors
+        message = re.sub(_JAVA_PROGRESS, "", output.printed + output.errors)
+        messages.append(message.replace(source, path))
     tried = f" (tried as {' and as '.join(command_of_standard)})" if len(messages) > 1 else ""
     raise StrategyError(f"{path} does not compile:{tried}\n{first_error(messages, path)}")
 

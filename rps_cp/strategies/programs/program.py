@@ -14,6 +14,7 @@ from rps_cp.game.instance import Instance
 from rps_cp.game.judge import why_beyond_judge
 from rps_cp.messages import quoted
 from rps_cp.process.command import MOST_OUTPUT, CommandOutput, run_command
+from rps_cp.process.listener import sitecustomize as listener
 from rps_cp.process.watcher import Limits
 from rps_cp.result import Cause
 from rps_cp.strategies.base import Description, Strategy
@@ -86,7 +87,7 @@ class Program(Strategy):
         The arguments are those of `run_command`.
         """
         output = run_command(
-            with_full_path(self.arguments),
+            self.command(),
             given,
             most_bytes,
             limits,
@@ -97,6 +98,15 @@ class Program(Strategy):
         if status > 0 and not output.read_input and (why := why_not_started(output.errors, status)):
             raise StrategyError(f"{self.label} cannot start: {why}")
         return output
+
+    def command(self) -> list[str]:
+        """Return the arguments that start it. In a benchmark, a Python is to log its files."""
+        program, *arguments = with_full_path(self.arguments)
+        if listener.LOG in os.environ and self.path in arguments and self.path.endswith(".py"):
+            script = arguments.index(self.path)
+            if not set("EIS").isdisjoint("".join(arguments[:script])):  # so it loads no listener
+                arguments.insert(script, listener.__file__)
+        return [program, *arguments]
 
     def failure(self, output: CommandOutput) -> Stopped | None:
         """Return what makes a run a failure, whatever it printed."""
@@ -126,18 +136,20 @@ class SourceProgram(Program):
         self._compiled = build(self.language, path)  # its folder lasts as long as this does
         self.arguments, self.standard = self._compiled.arguments, self._compiled.standard
         self._whole_path = os.path.abspath(path)
-        self._files = {self._whole_path: content, **self._compiled.headers}
+        self._helpers = list(self._compiled.helpers)
+        self._files = {self._whole_path: content, **self._compiled.helpers}
         self._copies: TemporaryDirectory[str] | None = None
 
     def code_hash(self) -> str:
         return sha256(f"{self.language}{list(self._files.values())}".encode()).hexdigest()
 
     def used_files(self) -> list[str]:
-        """An interpreter reads the source anew in each run."""
-        return [each for each in self.arguments if os.path.abspath(each) == self._whole_path]
+        """Return what the compiler has read, and the source if an interpreter reads it anew."""
+        interpreted = (each for each in self.arguments if os.path.abspath(each) == self._whole_path)
+        return [*self._helpers, *interpreted]
 
     def on_this_machine(self) -> "SourceProgram":
-        """Compile the source and the headers that came along, unless the same are in place here."""
+        """Compile the source and the helpers that came along, unless the same are in place here."""
         copies, path = TemporaryDirectory(), self._whole_path
         if not are_unchanged(self._files):
             copy_of = {each: Path(copies.name, *Path(each).parts[1:]) for each in self._files}
