@@ -99,7 +99,8 @@ def test_a_minizinc_model_of_ones_own():
         return solve(INSTANCE, Path(save("mine.mzn", re.sub(old, new, UNROLLED))))
 
     assert mine("satisfy", "maximize order[1]").verdict is Verdict.YES
-    assert mine("solve ::", "constraint false; solve ::").verdict is Verdict.NO
+    with pytest.raises(RuntimeError, match="answers 0"):
+        mine("solve ::", "constraint false; solve ::")
     with pytest.raises(InputError, match=r"does not compile: .*mine.mzn:\d"):
         mine("int: K;", "int: K")
     with pytest.raises(InputError, match="an array named order"):

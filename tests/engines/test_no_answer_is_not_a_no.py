@@ -38,7 +38,7 @@ def minizinc_whose_solver(monkeypatch):
 @needs("minizinc")
 def test_minizinc_passes_on_a_stated_unsatisfiable(minizinc_whose_solver):
     strategy = minizinc_whose_solver("echo =====UNSATISFIABLE=====")
-    assert cli("solve", MUST_LOSE, "-s", strategy)[:2] == (0, "0\n")
+    assert "answers 0 (no), but dfs" in cli("solve", MUST_LOSE, "-s", strategy)[2]
 
 
 @posix_only

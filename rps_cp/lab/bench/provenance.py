@@ -6,21 +6,21 @@ import sys
 from contextlib import suppress
 from functools import cache, partial
 from importlib.metadata import packages_distributions, version
+from time import time
 from typing import NamedTuple
 
 import psutil
 
 from rps_cp import __version__
 from rps_cp.errors import MissingSolverError
-from rps_cp.lab.bench.used_files import file_hash
+from rps_cp.lab.bench.used_files import CHANGED, file_hash, hash_as_read
 from rps_cp.lab.results.records import Provenance, text_hash
 from rps_cp.options.labels import Value
 from rps_cp.process.listener.sitecustomize import LOG, files_read
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.tree import MEGABYTE
-from rps_cp.strategies.auto import Auto
 from rps_cp.strategies.base import Description, Strategy
-from rps_cp.strategies.catalogue import Search, built_in_names, find_strategy
+from rps_cp.strategies.catalogue import is_built_in
 from rps_cp.strategies.model import Model
 from rps_cp.strategies.run import load_in_worker
 
@@ -42,20 +42,21 @@ class Loaded(NamedTuple):
 
 def load(strategy: Strategy, pool: WorkerPool) -> Loaded:
     """Find the provenance of runs on this machine. Raise a StrategyError if there can be none."""
-    describe = partial(_describe, strategy, os.getcwd())
+    started, describe = time(), partial(_describe, strategy, os.getcwd())
     description, paths, packages = load_in_worker(strategy, pool, describe)
     if description.missing:
         raise MissingSolverError(f"{strategy.label}: {description.missing}")
-    files = {path: file_hash(path) for path in sorted(paths, key=os.path.basename)}
+    hashes = {path: hash_as_read(path, started) for path in sorted(paths, key=os.path.basename)}
+    # A file that loading has changed, as it may a log, is no part of the code.
+    files = {path: content for path, content in hashes.items() if content != CHANGED}
     # Paths are left out, so that a folder may move.
     code = [strategy.code_hash(), *files.values()]
-    is_built_in = _is_built_in(strategy)
-    if isinstance(strategy, Model) and not is_built_in:  # else `versions` has its libraries
+    if isinstance(strategy, Model) and not is_built_in(strategy):  # or `versions` has them
         libraries = {name for each in packages for name in _libraries_by_package().get(each, ())}
         code += [f"{name} {version(name)}" for name in sorted(libraries)]
     versions = {"rps-cp": __version__, "python": platform.python_version()}
     provenance = Provenance(
-        is_built_in=is_built_in,
+        is_built_in=is_built_in(strategy),
         is_program=strategy.is_program,
         options=description.options,
         model_hash=text_hash(strategy.definition) if strategy.definition else None,
@@ -75,15 +76,6 @@ def _describe(strategy: Strategy, home: str) -> tuple[Description, list[str], se
     unseen = [] if description.missing else strategy.used_files()
     paths = [*unseen, *files_read(os.environ[LOG], home)]
     return description, paths, {name.partition(".")[0] for name in sys.modules}
-
-
-def _is_built_in(strategy: Strategy) -> bool:
-    """A user's file or function may have the name of a built-in model, but not its code."""
-    if isinstance(strategy, Search | Auto):
-        return True
-    name = os.path.basename(strategy.path).removesuffix(".py")
-    is_namesake = isinstance(strategy, Model) and name in built_in_names()
-    return is_namesake and find_strategy(name).definition == strategy.definition
 
 
 def _hardware() -> dict[str, Value | None]:

@@ -6,7 +6,7 @@ from hashlib import file_digest
 from time import time
 
 _BESIDE_THE_MODEL = "{model}"
-_CHANGED = "changed during the run"  # in place of a hash, so that the run is never reused
+CHANGED = "changed during the run"  # in place of a hash, so that the run is never reused
 
 
 def file_hash(path: str) -> str:
@@ -23,7 +23,7 @@ def hash_as_read(path: str, started: float) -> str:
     with suppress(OSError):
         status = os.stat(path)
         if content and any(started < at <= time() for at in (status.st_mtime, status.st_ctime)):
-            return _CHANGED
+            return CHANGED
     return content
 
 

@@ -167,6 +167,13 @@ def test_a_run_is_not_reused_if_its_helper_changed_while_it_ran():
     assert stored_after_bench(model) == 2
 
 
+def test_a_model_may_keep_a_log_that_it_also_reads():
+    keeps_a_log = "import time\ntime.sleep(0.05)\nprint(file=open('log', 'a+'), flush=True)\n"
+    model = model_that_does("pass")
+    edit(model, keeps_a_log)
+    assert stored_after_bench(model) == 1
+
+
 @pytest.mark.parametrize("name", ["'my.db'", "'file:my.db?mode=ro', uri=True"])
 def test_an_sqlite_file_counts(name):
     def add_table(path):
