@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from rps_cp.engines.base import Engine
 from rps_cp.errors import StrategyError
-from rps_cp.inspection.option import require_groups
+from rps_cp.inspection.option import NO_GROUP, require_groups
 from rps_cp.inspection.relaxations import leaving_out
 from rps_cp.inspection.stacks import DEMAND_TREE, Part, Recorder, Stack, is_library
 from rps_cp.messages import suggestion
@@ -136,7 +136,7 @@ def refuse_unknown(
     """
     listed, doubtful = list[str](), set(names if may_be_skipped else ())
     for model in models:
-        if not (names := [name for name in names if not model.find(name)]):
+        if not (names := [name for name in names if name != NO_GROUP and not model.find(name)]):
             return
         listed, doubtful = [*dict.fromkeys(listed + model.names)], doubtful & model.skipped_lines()
     if name := next((name for name in names if name not in doubtful), None):

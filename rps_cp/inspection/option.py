@@ -5,6 +5,7 @@ from rps_cp.errors import StrategyError
 from rps_cp.options.labels import Option
 
 WITHOUT = "without"
+NO_GROUP = "-"  # as a control: the run takes all the steps of leaving out, but loses nothing
 _OPTION = Option("", help="Leave out these groups, as in A+B. `rps-cp profile` lists them.")
 _MODULES_OF_ENGINES = "rps_cp.engines.cpsat", "rps_cp.engines.sat"
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, closing
 from itertools import product
 from typing import Any, NamedTuple
 
-from rps_cp.inspection.option import WITHOUT
+from rps_cp.inspection.option import NO_GROUP, WITHOUT
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.bench.machine import LocalMachine, Task
@@ -56,11 +56,12 @@ def ablate(model: Model, rows: Sequence[Row], groups: Sequence[str], runs: Runs)
             roles.test_on(instance)
             step(f"small instances: {plural(len(roles.redundant), 'group')} may be redundant")
     tried, given = roles.redundant, model.given_options.get(WITHOUT)
+    # The whole model runs again as a control, in turn with the others and by the same steps.
     variants = [
-        with_options(model, {WITHOUT: f"{given}+{name}" if given else name}) for name in tried
+        with_options(model, {WITHOUT: f"{given}+{name}" if given else name})
+        for name in (NO_GROUP, *tried)
     ]
-    # The whole model runs again, in turn with the others, so that all meet the same machine.
-    whole, *without = runs.results([model, *variants]) if variants else [[]]
+    whole, *without = runs.results(variants) if tried else [[]]
     results = dict(zip(tried, without, strict=True))
     for name in tried:  # the user's instances may show what the small ones did not
         if any(result.cause is Cause.WRONG_PLAY for result in results[name]):
