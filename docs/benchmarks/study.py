@@ -118,11 +118,13 @@ def keep_results(path: Path) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--redraw", action="store_true", help="only draw from the kept results")
+    parser.add_argument("--ablation", action="store_true", help="only measure the ablation again")
     args = parser.parse_args()
     (ROOT / "study").mkdir(exist_ok=True)
     os.chdir(ROOT / "study")
-    if not args.redraw:
+    if not args.redraw and not args.ablation:
         run_batches()
+    if not args.redraw:
         run_ablation()
     for name, rows in tables.study_tables().items():
         publish(name, rows)
