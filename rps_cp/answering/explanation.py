@@ -88,10 +88,10 @@ def _miss_and_then_reason(
     miss = found if found.hands else None
     yield miss
     try:
-        reason, examples = choose_reason(instance, miss, partial(_certificate, instance, result))
+        reason, pricing = choose_reason(instance, miss, partial(_certificate, instance, result))
         if fault := next(reason_faults(instance, reason), None):
             raise ProofError(fault)
-        yield Explanation(format_reason(instance, reason, examples), {"reason": reason.as_dict()})
+        yield Explanation(format_reason(instance, reason, pricing), {"reason": reason.as_dict()})
     except WinnableError as winnable:
         yield Explanation("", {}, winning_play=winnable.play)
     except TooLargeError as error:

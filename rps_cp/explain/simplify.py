@@ -1,62 +1,56 @@
-"""Make a certificate fit for reading: pick its broadest branches, and give them small prices."""
+"""Make a certificate easier to read, by giving small prices to its broadest branches."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
 from rps_cp.errors import TooLargeError
 from rps_cp.game.instance import Instance
-from rps_cp.proofs.certificate_format import Certificate, Leaf, Split
+from rps_cp.proofs.certificate_format import Certificate, Leaf
 from rps_cp.proofs.certificates import Branch, leaves
 from rps_cp.proofs.reason_format import Argument, Case
 from rps_cp.proofs.states import INFINITE_COST, StateGraph
 
-_MOST_EXAMPLES = 4
+_MOST_LEAVES_SIMPLIFIED = 4
 _SCALES = (0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 300, 1000)  # to try as highest price
 _MOST_EDGES_VISITED = 20_000_000  # in trying to make the hands of one leaf free
 
 
-class LeafExample(NamedTuple):
-    """A leaf of a certificate, as it is shown.
+class Pricing(NamedTuple):
+    """One list of prices that refutes a whole match.
 
     Attributes:
-        facts: The splits that lead to it.
-        prices: Its prices.
-        cost: The cost of its cheapest path, or None if it has no path.
-        needs_trims: Whether the prices only hold after the trims that come before it.
+        prices: The price of each hand.
+        cost: The cost of the cheapest winning path, or None if there is no such path.
     """
 
-    facts: Mapping[Split, bool]
     prices: tuple[int, ...]
     cost: int | None
-    needs_trims: bool
 
 
 def simplify_certificate(
     instance: Instance, certificate: Certificate
-) -> tuple[Certificate, list[LeafExample]]:
-    """Return the certificate with simpler prices in the leaves that are to be shown, and those."""
+) -> tuple[Certificate, Pricing | None]:
+    """Return the certificate with simpler prices, and its one leaf if it needs no other step."""
     graph, steps = StateGraph(instance, turn_limit=instance.hand_count), list(certificate.steps)
     every_leaf = leaves(instance, graph, certificate.steps)
-    broadest = nsmallest(_MOST_EXAMPLES, every_leaf, key=lambda found: len(found[1].facts))
-    examples = []
+    broadest = nsmallest(_MOST_LEAVES_SIMPLIFIED, every_leaf, key=lambda found: len(found[1].facts))
     for number, branch, leaf in broadest:
         untrimmed = Branch(graph, branch.facts)
         if _refutes(leaf.prices, untrimmed):
             branch = untrimmed
         prices = _with_free_hands(_rounded(leaf.prices, branch), branch)
+        if not branch.facts and branch.graph is graph:
+            cost = branch.cheapest(prices)
+            pricing = Pricing(prices, cost if cost < INFINITE_COST else None)
+            return certificate._replace(steps=(Leaf(prices),)), pricing
         steps[number - 1] = Leaf(prices)
-        cost, needs_trims = branch.cheapest(prices), branch.graph is not graph
-        shown_cost = cost if cost < INFINITE_COST else None
-        examples.append(LeafExample(branch.facts, prices, shown_cost, needs_trims))
-        if not branch.facts and not needs_trims:
-            steps = [Leaf(prices)]
-    return certificate._replace(steps=tuple(steps)), examples
+    return certificate._replace(steps=tuple(steps)), None
 
 
-def as_case(instance: Instance, only_leaf: LeafExample) -> Case | None:
-    """Restate a certificate of one leaf without prices, if no price in it is above 1."""
-    if only_leaf.cost is None:
+def as_case(instance: Instance, pricing: Pricing) -> Case | None:
+    """Restate the argument without prices, if no price in it is above 1."""
+    if pricing.cost is None:
         try:
             all_paths = Branch(StateGraph(instance, turn_limit=instance.most_places), {})
         except TooLargeError:  # the certificate needs only the paths of at most N games
@@ -64,10 +58,10 @@ def as_case(instance: Instance, only_leaf: LeafExample) -> Case | None:
         if (games := all_paths.cheapest([1] * instance.hand_count)) < INFINITE_COST:
             return Case("", Argument.OUT_OF_HANDS, needed=games)
         return Case("", Argument.RIVAL_WINS)
-    if max(only_leaf.prices) != 1:
+    if max(pricing.prices) != 1:
         return None
-    hands = tuple(hand for hand, price in enumerate(only_leaf.prices, 1) if price)
-    return Case("", Argument.COUNTING, hands, needed=only_leaf.cost)
+    hands = tuple(hand for hand, price in enumerate(pricing.prices, 1) if price)
+    return Case("", Argument.COUNTING, hands, needed=pricing.cost)
 
 
 def _refutes(prices: Sequence[int], branch: Branch) -> bool:

@@ -1,17 +1,17 @@
 """Put a reason into words that fit one screen, and can be checked against the input by hand."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 
-from rps_cp.explain.simplify import LeafExample
-from rps_cp.game.instance import NAMES, Instance
+from rps_cp.explain.simplify import Pricing
+from rps_cp.game.instance import Instance
 from rps_cp.game.judge import JUDGE_HANDS
 from rps_cp.game.referee import replay
 from rps_cp.game.replay_table import format_replay
 from rps_cp.lattice.hands import beaters
 from rps_cp.messages import plural
-from rps_cp.proofs.certificate_format import Certificate, Leaf, Split
+from rps_cp.proofs.certificate_format import Certificate, Leaf
 from rps_cp.proofs.reason_format import WON, Argument, Case, NearestMiss, Reason
 from rps_cp.proofs.reasons import states_along
 
@@ -26,10 +26,12 @@ _WHY_PRICES = (
 )
 
 
-def format_reason(instance: Instance, reason: Reason, examples: Sequence[LeafExample]) -> str:
-    """Word the one argument, the cases, or a certificate's `examples`; then the nearest miss."""
-    if reason.certificate:
-        lines = list(_certificate_lines(instance, reason.certificate, examples))
+def format_reason(instance: Instance, reason: Reason, pricing: Pricing | None) -> str:
+    """Word the one argument, the cases, or the one list of prices; then the nearest miss."""
+    if pricing:
+        lines = list(_price_lines(instance, pricing))
+    elif reason.certificate:
+        lines = [fill(_no_short_reason(reason.certificate), _WIDTH)]
     elif len(reason.cases) == 1:
         lines = [fill(f"Jiwoo cannot win: {_argument(instance, reason.cases[0])}.", _WIDTH)]
     else:
@@ -66,55 +68,37 @@ def _case_lines(instance: Instance, cases: Sequence[Case]) -> Iterator[str]:
         yield f"  {plural(hidden.total(), 'case')} not shown ({kinds}); --json has them all."
 
 
-def _certificate_lines(
-    instance: Instance, certificate: Certificate, examples: Sequence[LeafExample]
-) -> Iterator[str]:
+def _no_short_reason(certificate: Certificate) -> str:
+    cases = plural(sum(isinstance(step, Leaf) for step in certificate.steps), "case")
+    return (
+        "Jiwoo cannot win, but no short reason was found. "
+        f"A certificate with {cases} has been verified, and --proof saves it."
+    )
+
+
+def _price_lines(instance: Instance, pricing: Pricing) -> Iterator[str]:
     yield fill(_WHY_PRICES, _WIDTH)
-    count = sum(isinstance(step, Leaf) for step in certificate.steps)
-    if count > 1:
-        yield f"{count:,} cases, by the places of the scripts that he beats, each with its prices:"
-    shown = list(_as_many_as_fit(_leaf(instance, example) for example in examples))
-    yield from shown
-    if hidden := count - len(shown):
-        yield f"  {plural(hidden, 'case')} not shown; --json has them all."
-
-
-def _leaf(instance: Instance, example: LeafExample) -> str:
-    facts, prices, cost, needs_trims = example
-    lines = [_indented(f"If he {_facts(facts)}:", most_lines=2)] if facts else []
-    indent = 4 if facts else 2
-    if needs_trims:
-        lines.append(" " * indent + "Other prices (see --json) first rule out some of his games.")
+    prices, cost = pricing
     path = f"path to {plural(instance.wins_needed, 'win')}"
-    if facts or needs_trims:
-        path = f"such {path}"
     if cost is None:
-        return "\n".join([*lines, " " * indent + f"There is no {path} within his hands."])
+        yield _indented(f"There is no {path} within his hands.")
+        return
     groups = []
     for level in sorted(set(prices) - {0}, reverse=True):
         hands = [str(hand) for hand, price in enumerate(prices, 1) if price == level]
         groups.append(f"{level} for {'hands' if hands[1:] else 'hand'} {', '.join(hands)}")
     listing = "; ".join([*groups, "the rest are free"] if 0 in prices else groups)
-    total = f"The cheapest {path} costs {cost:,}; all hands together are worth {sum(prices):,}."
-    lines += [_indented(f"Prices: {listing}.", indent, most_lines=8), _indented(total, indent)]
-    return "\n".join(lines)
+    yield _indented(f"Prices: {listing}.", most_lines=8)
+    worth = f"all hands together are worth {sum(prices):,}"
+    yield _indented(f"The cheapest {path} costs {cost:,}; {worth}.")
 
 
-def _facts(facts: Mapping[Split, bool]) -> str:
-    clauses = []
-    for verb, beaten, separator in (("beats", True, ", "), ("does not beat", False, " or ")):
-        splits = sorted(split for split in facts if facts[split] == beaten)
-        if places := [f"{NAMES[rival]}'s place {place}" for rival, place in splits]:
-            clauses.append(f"{verb} {separator.join(places)}")
-    return ", and ".join(clauses)
-
-
-def _indented(text: str, indent: int = 2, most_lines: int | None = None) -> str:
+def _indented(text: str, most_lines: int | None = None) -> str:
     return fill(
         text,
         _WIDTH,
-        initial_indent=" " * indent,
-        subsequent_indent=" " * (indent + 4),
+        initial_indent=" " * 2,
+        subsequent_indent=" " * 6,
         max_lines=most_lines,
         placeholder=" ... (see --json)",
     )

@@ -66,18 +66,7 @@ def verify(
 
 
 def check_reason(instance: Instance, reason: Mapping[str, Any] | None) -> list[str]:
-    """List everything that is wrong with a reason. `verify` stops at the first fault instead.
-
-    Args:
-        instance: The match.
-        reason: What `find_reason` returns, or the `reason` of `solve --explain --json`.
-
-    Returns:
-        A sentence for each fault. The list is empty exactly if the reason proves the NO. Anything
-        that is not a reason, such as None, has one fault.
-
-    Raises:
-        InputError: The first argument is not an `Instance`.
+    """Do what `verify` does, but list every fault. A proof that cannot be read has one.
 
     Example:
         >>> import rps_cp
@@ -87,9 +76,7 @@ def check_reason(instance: Instance, reason: Mapping[str, Any] | None) -> list[s
     """
     require_instance(instance)
     try:
-        if not isinstance(reason, Mapping):
-            raise wrong_type("a reason", "a dict", reason)
-        return list(reason_faults(instance, Reason.from_dict(reason)))
+        return list(reason_faults(instance, _read_proof(reason)))
     except InputError as error:
         return [f"this is not a reason: {error}"]
 

@@ -3,6 +3,7 @@ import os
 import re
 from copy import deepcopy
 from itertools import permutations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,7 +111,7 @@ def test_a_yes_is_explained_by_its_replay():
 def test_a_long_split_shows_its_shortest_cases():
     instance = generate("keys", 12, seed=103)
     cases = [Case(f"{'W' * n}L", Argument.OUT_OF_HANDS, needed=99) for n in range(16)]
-    _, first, *_, rest = format_reason(instance, Reason(cases[::-1], None), []).split("\n")
+    _, first, *_, rest = format_reason(instance, Reason(cases[::-1], None), None).split("\n")
     assert first.startswith("  L (")
     assert rest == "  2 cases not shown (2 out of hands); --json has them all."
 
@@ -131,22 +132,35 @@ def test_a_large_no_is_explained_on_one_screen_by_prices_that_were_checked():
             r"costs ([\d,]+); all hands together are worth ([\d,]+)", text
         ):
             assert int(cost.replace(",", "")) > int(worth.replace(",", ""))
-        kinds |= {word for word in ("Prices", "If he", "not shown") if word in text}
-    assert kinds == {"Prices", "If he", "not shown"}
+        kinds |= {word for word in ("Prices", "no short reason") if word in text}
+    assert kinds == {"Prices", "no short reason"}
+
+
+def test_a_certificate_with_several_cases_is_only_counted():
+    path = save("ring.in", generate("ring", 20))
+    cli("solve", path, "--proof", "no.json")
+    cases = sum("prices" in step for step in json.loads(Path("no.json").read_text())["steps"])
+    assert cases > 1
+    words, miss = cli("solve", path, "--explain")[1].split("\n\n", 1)
+    assert " ".join(words.split()) == (
+        "0 Jiwoo cannot win, but no short reason was found. "
+        f"A certificate with {cases} cases has been verified, and --proof saves it."
+    )
+    assert miss.startswith("Nearest miss")
 
 
 def test_prices_are_made_few_and_small():
     instance = match(4, 2, [(2, 1)], [1], [1])  # only hand 2 beats what the rivals keep showing
     clumsy = Certificate(instance_hash(instance), (Leaf((3, 700_001, 12, 5)),))
-    certificate, (example,) = simplify_certificate(instance, clumsy)
+    certificate, pricing = simplify_certificate(instance, clumsy)
     assert certificate.steps == (Leaf((0, 1, 0, 0)),)
-    assert as_case(instance, example) == Case("", Argument.COUNTING, (2,), needed=2)
+    assert as_case(instance, pricing) == Case("", Argument.COUNTING, (2,), needed=2)
 
 
 @pytest.mark.parametrize("instance", [read_instance(HARDEST), generate("pigeonhole", 32)])
 def test_a_reason_that_fails_its_check_is_never_shown(instance, monkeypatch):
     forged = Reason((Case("", Argument.RIVAL_WINS),), None)
-    monkeypatch.setattr("rps_cp.answering.explanation.choose_reason", lambda *_: (forged, []))
+    monkeypatch.setattr("rps_cp.answering.explanation.choose_reason", lambda *_: (forged, None))
     with pytest.raises(RuntimeError, match="the checker rejects"):
         find_reason(instance)
     assert cli("solve", HARDEST, "-s", "matching", "--explain")[:2] == (1, "")

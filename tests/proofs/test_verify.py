@@ -130,7 +130,7 @@ def test_a_wrong_type_is_named(function):
 def test_none_is_no_proof():
     """`find_reason` gives None for a YES, and callers hand that straight to `check_reason`."""
     assert check_reason(SCARCE, None) == [
-        "this is not a reason: a reason must be a dict, not NoneType"
+        "this is not a reason: the proof must be a dict, JSON text or a path, not NoneType"
     ]
     with pytest.raises(InputError, match="not NoneType"):
         verify(SCARCE, None)
