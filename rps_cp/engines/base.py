@@ -132,8 +132,7 @@ def refuse_above(most: int, estimate: int, of: str) -> None:
         TooLargeError: The estimate is above `most`. The verdict is then unknown, "too large".
     """
     if estimate > most:
-        need = f"it would need about {estimate:,} {of}, and stops at {most:,}"
-        raise TooLargeError(f"{need}; try -s matching")
+        raise TooLargeError(f"it would need about {estimate:,} {of}, and stops at {most:,}")
 
 
 def new_plays(plays: PlayReader, value: Callable[[Any], Any], seen: set[Play]) -> Iterator[Found]:

@@ -139,7 +139,7 @@ def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) 
     except StoppedError as error:
         yield Stopped(*error.args)
     except TooLargeError as error:
-        yield Stopped(Cause.TOO_LARGE, str(error))
+        yield Stopped(Cause.TOO_LARGE, f"{error}{_advice_on_size(instance)}")
     except TimeoutError as error:
         yield Stopped(Cause.TIME, str(error) or _too_late(settings.time_limit))
     except (Exception, SystemExit) as error:
@@ -155,6 +155,17 @@ def _guarded_events(instance: Instance, strategy: Strategy, settings: Settings) 
             yield Stopped(Cause.KILLED, f"a worker lacks a file: {error}")
         else:
             yield Stopped(Cause.CRASH, describe_error(error, strategy.path))
+
+
+def _advice_on_size(instance: Instance) -> str:
+    """Point to the search that takes the largest instances, unless it declines this one too."""
+    from rps_cp.proofs.certificate_format import refuse_too_many_states
+
+    try:
+        refuse_too_many_states(instance, instance.most_turns)
+    except TooLargeError:
+        return ""
+    return "; try -s matching"
 
 
 def _too_late(time_limit: float | None) -> str:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rps_cp import Cause, Instance, Verdict, generate, replay, solve
+from rps_cp import Cause, Instance, generate, replay, solve
 from rps_cp.game.instance import MAX_HANDS, MAX_WINS
 from rps_cp.proofs import states
 from rps_cp.proofs.certificate_format import HIGHEST_PRICE, Certificate, instance_hash
@@ -48,7 +48,12 @@ def test_a_reason_needs_no_path_that_is_longer_than_his_hands_allow():
 @pytest.mark.parametrize("strategy", ["unrolled", "automaton", "flow", "places", "cnf", "csp"])
 def test_a_model_declines_the_largest_grid(strategy):
     result = solve(generate("ladder", MAX_WINS, MAX_HANDS), strategy)
-    assert (result.verdict, result.cause) == (Verdict.UNKNOWN, Cause.TOO_LARGE)
+    assert result.cause is Cause.TOO_LARGE
+    assert "matching" not in result.detail  # which declines it too
+
+
+def test_a_model_that_declines_points_to_matching_if_that_takes_the_instance():
+    assert solve(generate("ladder", 200, 400), "unrolled").detail.endswith("; try -s matching")
 
 
 def test_flow_declines_by_its_trees_of_demands_as_well_as_by_its_grid():

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rps_cp.errors import StrategyError
+from rps_cp.errors import StrategyError, TooLargeError
 from rps_cp.events import Built, Event, Exhausted, Found, ResourceUse, Settings, Started, Stopped
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import Instance
@@ -60,9 +60,7 @@ class Program(Strategy):
         given = format_instance(instance)
         yield Started(_ENGINE)
         if not self.any_size and (why := why_beyond_judge(instance)):
-            advice = "write cmd-any:COMMAND to run a program anyway, or use -s matching"
-            yield Stopped(Cause.TOO_LARGE, f"{why}; {advice}")
-            return
+            raise TooLargeError(f"{why}; write cmd-any:COMMAND to run a program anyway")
         yield Built({})
         output = self.run(given)
         yield ResourceUse(output.termination.cpu_seconds, output.termination.peak_mb)
