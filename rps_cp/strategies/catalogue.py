@@ -109,7 +109,7 @@ def with_options(strategy: AnyStrategy, options: Mapping[str, Value]) -> AnyStra
 
 
 def _strategy_in_file(label: str, path: str, options: str) -> Strategy:
-    from rps_cp.strategies.programs.languages import is_source_of_program
+    from rps_cp.strategies.programs.languages import LANGUAGES, is_source_of_program
 
     if is_source_of_program(path):
         from rps_cp.strategies.programs.program import SourceProgram
@@ -123,10 +123,14 @@ def _strategy_in_file(label: str, path: str, options: str) -> Strategy:
     names, name = [*built_in_names(), AUTO], path.partition(":")[0]
     if name in names or name.endswith((".py", ".mzn")):
         raise StrategyError(f"{label}: write each option as NAME=VALUE, as in flow:lp=1")
-    is_file = os.path.isfile(label)
-    hint = f" (to run a program, write cmd:{label})" if is_file else suggestion(name, names)
+    if os.path.isfile(label) or os.path.splitext(name)[1]:
+        *others, last = (language.name for language in LANGUAGES)
+        raise StrategyError(
+            f"{label}: rps-cp builds only {', '.join(others)} and {last}; for any other program, "
+            'give the command that runs it, as in cmd:./a.out or "cmd:java -jar sol.jar"'
+        )
     raise StrategyError(
-        f"no strategy {name!r}{hint}; there are {', '.join(names)}, "
+        f"no strategy {name!r}{suggestion(name, names)}; there are {', '.join(names)}, "
         "a model FILE.py or FILE.mzn, a solution such as sol.cpp, and cmd:PROGRAM"
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rps_cp.game.rounds import WINNER
 from rps_cp.stress.diagnosis import Diagnosis
-from rps_cp.stress.features import MATCH_FEATURES
+from rps_cp.stress.features import Feature
 from rps_cp.stress.findings import Fault, Pattern
 from rps_cp.stress.history import History
 
@@ -18,7 +18,6 @@ _DID = {
     Fault.SLOW: "ran out of time",
     Fault.MEMORY: "used too much memory",
 }
-_MISTAKE_OF = {feature.words: feature.mistake for feature in MATCH_FEATURES}
 
 
 def describe_only_answer(history: History) -> str:
@@ -50,11 +49,11 @@ def describe_diagnosis(diagnosis: Diagnosis, history: History) -> list[str]:
     return [*lines, tested + _runs_without_answer(history)]
 
 
-def describe_pattern(pattern: Pattern) -> str:
+def describe_pattern(feature: Feature, pattern: Pattern) -> str:
     """Return what the failing inputs share, with the counts."""
     statement = f"All {pattern.failing:,} times that it {_DID[pattern.kind]} were {pattern.feature}"
-    if pattern.kind is Fault.WRONG_ANSWER and (mistake := _MISTAKE_OF.get(pattern.feature)):
-        statement = f"All {pattern.failing:,} wrong answers were {mistake}"
+    if pattern.kind is Fault.WRONG_ANSWER and feature.mistake:
+        statement = f"All {pattern.failing:,} wrong answers were {feature.mistake}"
     return (
         f"{statement}.\n"
         "  That count includes further runs, which were made to test this statement.\n"

@@ -17,10 +17,13 @@ _MOST_LEFT = 2 / 3  # a further statement must leave at most this share of the p
 _WITH_FEATURE, _FEWEST_FRESH_FAILURES = 40, 5
 _WITHOUT_FEATURE, _FEWEST_WITHOUT, _NEIGHBOURS_MADE = 150, 40, 1500
 
+Statement = tuple[Feature, Pattern]
+"""A feature, and the words and the counts with which it is reported."""
+
 
 def find_patterns(
     kind: Fault, problem: Problem, trials: Mapping[Input, Trial], ask: Ask, random: StableRandom
-) -> list[Pattern]:
+) -> list[Statement]:
     """Return up to three tested statements on when a fault of this kind occurs.
 
     `trials` are all runs so far. They do not tell how common a feature is, because many were chosen
@@ -39,18 +42,15 @@ def find_patterns(
             break
         if counts := search.try_to_refute(untested[0]):
             tested[untested[0]] = counts
-    return [search.pattern(each, *tested[each]) for each in search.best() if each in tested]
+    return [(each, search.pattern(each, *tested[each])) for each in search.best() if each in tested]
 
 
-def unrefuted(
-    patterns: Iterable[Pattern], problem: Problem, trials: Collection[Trial]
-) -> Iterator[Pattern]:
-    """Yield the patterns that hold for all these runs too, with their counts brought up to date."""
-    for pattern in patterns:
-        (feature,) = (each for each in problem.features if each.words == pattern.feature)
+def unrefuted(statements: Iterable[Statement], trials: Collection[Trial]) -> Iterator[Statement]:
+    """Yield those that hold for all these runs too, with their counts brought up to date."""
+    for feature, pattern in statements:
         failing = [trial for trial in trials if pattern.kind in trial.faults]
         if all(_fits(feature, each) for each in failing):
-            yield pattern._replace(failing=max(pattern.failing, len(failing)))
+            yield feature, pattern._replace(failing=max(pattern.failing, len(failing)))
 
 
 class _PatternSearch:

@@ -170,10 +170,10 @@ class _Tester:
         unexplained = faults.keys() - (pairs or {})
         if Fault.EXTRA_OUTPUT in faults:  # the surplus answers may be debugging lines too
             unexplained.discard(Fault.TOO_MANY_ANSWERS)
-        patterns = []
+        statements = []
         for kind in Fault.CRASH, Fault.BAD_OUTPUT, Fault.TOO_MANY_ANSWERS:
             if kind in unexplained:
-                patterns += find_patterns(kind, self.problem, history.trials, history.ask, random)
+                statements += find_patterns(kind, self.problem, history.trials, history.ask, random)
         yield from self._late_counterexamples()
         kind, diagnosis = Fault.WRONG_ANSWER, None
         # An answer that never changes would fit several misreadings by chance.
@@ -184,11 +184,12 @@ class _Tester:
             if diagnosis and (is_named or not has_line):
                 lines += causes.describe_diagnosis(diagnosis, history)
             if not is_named and not has_line:
-                patterns += find_patterns(kind, self.problem, history.trials, history.ask, random)
+                statements += find_patterns(kind, self.problem, history.trials, history.ask, random)
         yield from self._late_counterexamples()
-        upheld = tuple(unrefuted(patterns, self.problem, history.trials.values()))
-        lines += map(causes.describe_pattern, upheld)
-        self.findings = self.findings._replace(diagnosis=diagnosis, patterns=upheld, causes=lines)
+        upheld = list(unrefuted(statements, history.trials.values()))
+        lines += [causes.describe_pattern(*statement) for statement in upheld]
+        patterns = tuple(pattern for _, pattern in upheld)
+        self.findings = self.findings._replace(diagnosis=diagnosis, patterns=patterns, causes=lines)
 
     def _late_counterexamples(self) -> Iterator[Counterexample]:
         """Count and show each kind of fault that only a run to shrink or to explain has met."""

@@ -138,7 +138,7 @@ def test_a_claim_is_withdrawn_if_the_runs_for_another_statement_refute_it():
 
     (crash,) = (each for each in findings.patterns if each.kind is Fault.CRASH)
     elsewhere = Trial(MATCH.samples[0], ("0",), 0, 0, faults={Fault.CRASH: ""})
-    assert not list(unrefuted([crash], MATCH, [elsewhere]))
+    assert not list(unrefuted([(FEATURES[crash.feature], crash)], [elsewhere]))
 
 
 @pytest.mark.parametrize("growth", [1, 8])

@@ -211,7 +211,7 @@ def test_a_number_that_cin_reads_past_an_array_is_blamed_on_its_line(types):
 
 @posix_only
 @pytest.mark.parametrize("problem", [[], ["--rounds"]])
-@pytest.mark.parametrize("code", ["echo 1", "echo Tie", "echo $$", "", "exec < local.txt"])
+@pytest.mark.parametrize("code", ["echo 1", "echo Tie", "echo $$", ""])
 def test_a_program_that_ignores_its_input_is_told_so_first(code, problem):
     status, out, _ = stress(*problem, script(code), runs=2)
     assert status == 1

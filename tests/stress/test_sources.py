@@ -129,7 +129,6 @@ def test_a_missing_compiler_is_named(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "changes", "clue"),
     each(
-        ("sol.cpp", [("    play(0, 1, 0);\n", "")], "line 7: play is never called"),
         ("sol.cpp", [("#ifndef ONLINE_JUDGE", ""), ("#endif", "")], "line 25: reads a file"),
     ),
 )
@@ -143,15 +142,10 @@ def test_an_answer_that_never_changes_is_traced_to_its_line(name, changes, clue)
     ("name", "code", "clue"),
     [
         ("a.py", "# open('x')\nsys.stdin = open('x')", "line 2: reads a file"),
-        ("a.py", "def go(n):\n    go(n - 1)\n\n# go(1)\nprint(0)", "line 1: go is never called"),
-        ("a.py", "def go(n):\n    go(n - 1)\n\ngo(1)", ""),
         ("a.js", "fs.readFileSync('./in.txt')", "line 1: reads a file"),
         ("a.js", "path = linux ? '/dev/stdin' : 'in.txt'\nfs.readFileSync(path)", ""),
-        ("a.js", "function go(n) {\n}", "line 1: go is never called"),
         ("a.java", 'System.setIn(new FileInputStream("x"));', "line 1: reads a file"),
-        ("a.java", "  static void go(int[] a) throws E\n  {\n  }", "line 1: go is never called"),
         ("a.c", 'freopen("out.txt", "w", stdout);', "line 1: sends the output to a file"),
-        ("a.c", "void go(int);\nint main() {\n}\nvoid go(int n) {\n}", "line 4: go is never"),
         ("a.c", '/* freopen("x", "r", stdin); */\nint main() {\n  else if (x) {\n}}', ""),
     ],
 )

@@ -6,8 +6,10 @@ from sys import intern
 from rps_cp.messages import plural, quoted
 from rps_cp.process.command import CommandOutput
 from rps_cp.stress.findings import Fault, Trial
+from rps_cp.stress.problems import OutputLines
 
 _MOST_ANSWERS_SHOWN = 6
+_LAYOUT = r"[\s,;'\"\[\]()]"  # what stands between the words of a row, or of a printed list
 
 
 def judge_output(trial: Trial, output: CommandOutput, words: tuple[str, ...]) -> Trial:
@@ -17,6 +19,8 @@ def judge_output(trial: Trial, output: CommandOutput, words: tuple[str, ...]) ->
     answers, nothing says which of them are meant, so none is judged.
     """
     lines = list(filter(None, map(str.strip, output.printed.splitlines())))
+    if misplaced := _right_answers_misplaced(lines, trial.expected, words):
+        return trial._replace(faults={Fault.BAD_OUTPUT: misplaced})
     if not lines or lines[-1] not in words:
         return trial._replace(faults={Fault.BAD_OUTPUT: _no_answer_at_the_end(lines, words)})
     wanted = len(trial.expected)
@@ -39,6 +43,19 @@ def judge_output(trial: Trial, output: CommandOutput, words: tuple[str, ...]) ->
         faults[Fault.EXTRA_OUTPUT] = _debugging_lines(max(count, 1), others, is_cut)
     trial = trial._replace(faults=faults)
     return trial.answered(tuple(answers)) if len(answers) == wanted else trial
+
+
+def _right_answers_misplaced(lines: list[str], expected: OutputLines, words: OutputLines) -> str:
+    """Return what to say if the output differs from the right one only in its layout."""
+    wrong_line = next((line for line in lines if line not in words), None)
+    if wrong_line is None or re.sub(_LAYOUT, "", "".join(lines)) != "".join(expected):
+        return ""
+    if not re.fullmatch(f"(?:{'|'.join(words)}|{_LAYOUT})+", wrong_line):
+        return ""  # a word is split, as in "Player 1", which quoting it shows better
+    return (
+        f"the right words in the wrong layout: it printed the line {quoted(wrong_line)}, "
+        "but each answer needs a line of its own, with nothing else on it"
+    )
 
 
 def _no_answer_at_the_end(lines: list[str], words: tuple[str, ...]) -> str:

@@ -1,8 +1,7 @@
-"""Point at lines in a solution's source: what hides its input, what never runs, what crashes."""
+"""Point at lines in a solution's source: what hides its input or its output, and what crashes."""
 
 import os
 import re
-from collections.abc import Iterator
 
 from rps_cp.files.reading import read_source_code
 from rps_cp.messages import printable
@@ -15,10 +14,6 @@ _READS_A_FILE = (
 _WRITES_A_FILE = r"freopen(_s)?\s*\(.*stdout|System\.setOut|sys\.stdout\s*=|\bofstream\b.*\""
 _COMMENTS = r"(?s)(\"(?:\\.|[^\"\n])*\"|'(?:\\.|[^'\n])*')|"  # a string is kept
 _C_COMMENTS = r"//[^\n]*|/\*.*?\*/|#\s*ifndef\s+(?:ONLINE_JUDGE|BOJ)\b.*?#\s*(?:else|endif)"
-_DEFINITION = (
-    r"\s*(?!(?:else|return|new|await)\b)(?:[\w:<>,\[\]*&]+[ *&]+)+(\w+)\s*\([^;]*\)[^;()]*"
-)
-_CALLED_FROM_OUTSIDE = r"main|run|compare(To)?|toString|equals|hashCode|operator|__\w+"
 _LONGEST_LINE, _MOST_HINTS = 300, 3
 
 
@@ -37,10 +32,7 @@ def why_input_is_ignored(path: str, has_read: bool, has_printed: bool) -> list[s
         for number, line in enumerate(lines, 1)
         if not is_disproved and re.search(pattern, line)
     ]
-    unused = (
-        line_hint(path, number, f"{name} is never called") for number, name in _uncalled(lines)
-    )
-    return (hints or list(unused))[:_MOST_HINTS]
+    return hints[:_MOST_HINTS]
 
 
 def opens_standard_input(path: str) -> bool:
@@ -66,23 +58,4 @@ def _code(path: str) -> list[str]:
     code = re.sub(
         comments, lambda found: found[1] or "\n" * found[0].count("\n"), read_source_code(path)
     )
-    return [line.rstrip().expandtabs(4)[:_LONGEST_LINE] for line in code.split("\n")]
-
-
-def _uncalled(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Functions that are named only in their own body, which is known by its indentation."""
-
-    def depth(line: str) -> int:
-        return _LONGEST_LINE if line.strip() in ("", "{") else len(line) - len(line.lstrip())
-
-    heads = {index: re.fullmatch(_DEFINITION, line) for index, line in enumerate(lines)}
-    for start, head in heads.items():
-        following = "".join(lines[start + 1 : start + 2]).strip()
-        if not head or not (lines[start].endswith((":", "{")) or following.startswith("{")):
-            continue
-        ends = (p for p in range(start + 1, len(lines)) if depth(lines[p]) <= depth(lines[start]))
-        outside = "\n".join(lines[:start] + lines[next(ends, len(lines)) :])
-        outside = re.sub(rf"(?m)^\s*(?:void|bool|int)\s+{head[1]}\s*\(.*\);$", "", outside)
-        is_named = re.search(rf"\b{head[1]}\b", outside)
-        if not is_named and not re.fullmatch(_CALLED_FROM_OUTSIDE, head[1]):
-            yield start + 1, head[1]
+    return [line[:_LONGEST_LINE] for line in code.split("\n")]

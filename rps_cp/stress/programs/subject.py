@@ -36,7 +36,7 @@ class ProgramSubject(Subject):
         self.program, self.problem = program, problem
         self.limits = judge_limits(problem, program.language, seconds)
         self.has_read = opens_standard_input(program.path)
-        self._printed: dict[Input, str] = {}  # for the first inputs
+        self._printed: dict[Input, str] = {}  # by the first runs that ended normally
         self._has_given_seconds = seconds is not None
         self._has_sanitizers = bool(program.language and program.language.has_sanitizers)
         self._checked = ""
@@ -45,8 +45,6 @@ class ProgramSubject(Subject):
         output = self._run(given)
         termination = output.termination
         self.has_read |= output.read_input
-        if len(self._printed) < _REMEMBERED_OUTPUTS:
-            self._printed[given] = output.printed
         trial = Trial(
             given, self.problem.answer(given), termination.cpu_seconds, termination.peak_mb or 0
         )
@@ -58,6 +56,8 @@ class ProgramSubject(Subject):
         if stopped := self.program.failure(output):
             faults = {FAULT_OF[stopped.cause]: stopped.detail}
             return trial._replace(faults=faults, errors=output.errors)
+        if len(self._printed) < _REMEMBERED_OUTPUTS:
+            self._printed[given] = output.printed
         return judge_output(trial, output, self.problem.words)
 
     def refuse_other_problem(self) -> None:
@@ -70,13 +70,19 @@ class ProgramSubject(Subject):
     def with_cause(self, found: Counterexample, ask: Ask) -> Counterexample:
         if found.kind is Fault.EXTRA_OUTPUT:
             return found
-        if not self._has_sanitizers:
-            return found._replace(hints=where_it_crashes(self.program.path, found.trial.errors))
-        # C and C++ name no line when they crash, and an overflow may only spoil the answer.
-        hints = self._sanitized_copy.blame(self.problem.text(found.instance))
+        path = self.program.path
+        if self._has_sanitizers:
+            # C and C++ name no line when they crash, and an overflow may only spoil the answer.
+            hints = self._sanitized_copy.blame(self.problem.text(found.instance))
+        else:
+            hints = where_it_crashes(path, found.trial.errors)
+        if not hints and not self._printed:
+            hints = why_input_is_ignored(path, self.has_read, has_printed=True)
         return found._replace(hints=hints)
 
     def on_unchanging_output(self, only_answer: str) -> list[str]:
+        if len(self._printed) < 2:  # a run that was cut off might still have read, or printed
+            return super().on_unchanging_output(only_answer)
         outputs, inputs = set(self._printed.values()), plural(len(self._printed), "input")
         is_constant = len(outputs) == 1
         # If the output changes with the input and with nothing else, it was read in some way.
