@@ -23,7 +23,7 @@ _NAMES_BY_MODULE = {
     "rps_cp.game.instance": ["Instance"],
     "rps_cp.game.referee": ["replay"],
     "rps_cp.game.replay_table": ["Replay"],
-    "rps_cp.lab.api": ["benchmark", "read_results"],
+    "rps_cp.lab.api": ["benchmark", "read_results", "tune"],
     "rps_cp.lab.drawing": ["draw"],
     "rps_cp.lab.families.catalogue": ["generate"],
     "rps_cp.lab.profile": ["profile"],
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from rps_cp.game.instance import Instance
     from rps_cp.game.referee import replay
     from rps_cp.game.replay_table import Replay
-    from rps_cp.lab.api import benchmark, read_results
+    from rps_cp.lab.api import benchmark, read_results, tune
     from rps_cp.lab.drawing import draw
     from rps_cp.lab.families.catalogue import generate
     from rps_cp.lab.profile import profile
@@ -94,5 +94,6 @@ __all__ = [
     "shortest_play",
     "solve",
     "stress_test",
+    "tune",
     "verify",
 ]

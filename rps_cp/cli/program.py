@@ -38,6 +38,7 @@ COMMANDS = {
     "bench": "run strategies on many instances, into a results file",
     "report": "rank and plot the results of bench",
     "profile": "show where a model's size goes, and which constraints help",
+    "tune": "find a model's fastest setting, and test it on unseen instances",
     "export": "write a model for an outside solver",
 }
 _EPILOGUE = """

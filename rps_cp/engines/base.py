@@ -115,6 +115,11 @@ class Engine(ABC):
         """Raise a StrategyError if `options` are well spelled, but the solver refuses them."""
 
     @classmethod
+    def tunable(cls) -> Mapping[str, Option]:
+        """Return the options of which `tune` varies those that are Boolean or have choices."""
+        return cls.options
+
+    @classmethod
     def passed_through(cls) -> Mapping[str, Option]:
         """Return further options, which are too many to list. `other_options` describes them."""
         return {}

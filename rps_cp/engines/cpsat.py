@@ -21,6 +21,7 @@ from rps_cp.engines.base import (
 from rps_cp.engines.cpsat_parameters import (
     OPTIONS,
     PRESETS,
+    TO_TUNE,
     all_parameters,
     configured_solver,
     runs_several_searches,
@@ -104,6 +105,11 @@ class CpSat(Engine):
     @classmethod
     def version(cls, options: Options) -> str:
         return package_version("ortools")
+
+    @classmethod
+    def tunable(cls) -> Mapping[str, Option]:
+        known = {**all_parameters(), **OPTIONS}
+        return {name: known[name]._replace(choices=values) for name, values in TO_TUNE.items()}
 
     @classmethod
     def passed_through(cls) -> Mapping[str, Option]:

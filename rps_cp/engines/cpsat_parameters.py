@@ -70,6 +70,22 @@ PRESETS: dict[str, Options] = {
     "tuned": {"presolve": False, "probing": 0, "inprocessing": False, "lp": 0, "symmetry_level": 0}
 }
 
+# The parameters that matter most on one thread, and the values that are worth a try.
+TO_TUNE: dict[str, tuple[Value, ...]] = {
+    "presolve": (True, False),
+    "probing": (0, 1, 2),
+    "inprocessing": (True, False),
+    "lp": (0, 1, 2),
+    "symmetry_level": (0, 2),
+    "search": tuple(_SEARCHES),
+    "initial_polarity": ("POLARITY_FALSE", "POLARITY_TRUE", "POLARITY_RANDOM"),
+    "use_phase_saving": (True, False),
+    "use_erwa_heuristic": (True, False),
+    "also_bump_variables_in_conflict_reasons": (True, False),
+    "variable_activity_decay": (0.8, 0.95, 0.99),
+    "preferred_variable_order": ("IN_ORDER", "IN_REVERSE_ORDER", "IN_RANDOM_ORDER"),
+}
+
 
 class RequiredValue(NamedTuple):
     """The only value that a parameter may have, and the reason for that."""

@@ -112,6 +112,11 @@ class Cnf(Engine):
         return f"c {comment}\n{names}{dimacs(formula.variable_count, formula.clauses)}"
 
     @classmethod
+    def tunable(cls) -> Mapping[str, Option]:
+        solvers = ("auto", "cadical153", "cadical195", "cadical300", "glucose42", "maplechrono")
+        return {"solver": cls.options["solver"]._replace(choices=solvers)}
+
+    @classmethod
     def available(cls, options: Options) -> bool:
         return all(map(shutil.which, command_of(options)[:1]))
 

@@ -1,36 +1,40 @@
-"""Benchmarks from Python, and their results as a pandas DataFrame."""
+"""Benchmarks and tuning from Python, and results as a pandas DataFrame."""
 
 import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
+from rps_cp.answering.steps import require_seed
 from rps_cp.arguments import require_int, require_number, require_path, require_text, wrong_type
 from rps_cp.errors import InputError
 from rps_cp.events import Clock
 from rps_cp.files.writing import Output, make_folder
 from rps_cp.formats.match import format_instance
 from rps_cp.game.instance import Instance
-from rps_cp.lab.bench.instances import folder_beside
+from rps_cp.lab.bench.instances import folder_beside, read_instances
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions, run_benchmark
-from rps_cp.lab.bench.strategies import LabelOrFunction
+from rps_cp.lab.bench.strategies import LabelOrFunction, function_strategy
 from rps_cp.lab.families.catalogue import GeneratedInstance
 from rps_cp.lab.families.file_names import file_name
 from rps_cp.lab.report.standings import Run, Standings, standings
 from rps_cp.lab.report.tables import run_row
 from rps_cp.lab.results.file import read_files
 from rps_cp.lab.results.records import text_hash
+from rps_cp.lab.tuning.procedure import DEFAULT_BUDGET, Tuning, tune_strategy
 from rps_cp.messages import printable
-from rps_cp.strategies.catalogue import StrategyArgument
+from rps_cp.strategies.catalogue import StrategyArgument, find_strategy
 
 AnyPath = str | os.PathLike[str]
+Instances = AnyPath | Instance | Iterable[AnyPath | Instance] | Mapping[str, Instance]
 
 
 def benchmark(
-    instances: AnyPath | Instance | Iterable[AnyPath | Instance] | Mapping[str, Instance],
+    instances: Instances,
     strategies: StrategyArgument | Iterable[StrategyArgument] | None,
     output: AnyPath,
     time_limit: float = DEFAULT_SECONDS,
@@ -103,6 +107,69 @@ def benchmark(
     return _as_frame(standings(records))
 
 
+def tune(
+    instances: Instances,
+    strategy: StrategyArgument,
+    budget: float = DEFAULT_BUDGET,
+    *,
+    time_limit: float = DEFAULT_SECONDS,
+    memory_limit: float = DEFAULT_MEGABYTES,
+    jobs: int = 1,
+    seed: int = 0,
+    output: AnyPath | None = None,
+    force: bool = False,
+) -> Tuning:
+    """Find a strategy's fastest setting on half of the instances, and test it on the other half.
+
+    The arguments that are not listed here are those of `benchmark`.
+
+    Args:
+        instances: Twelve or more.
+        strategy: A label, a path or a `build` function. Each of its Boolean and `Literal` options
+            is varied, and a few of its engine's. In a label or a `partial`, a value such as "0|4|7"
+            lists an option's values, and a single value holds it fixed.
+        budget: The seconds of processor time for the search.
+        seed: It chooses the two halves, and the settings to try.
+        output: A results file, which gets the runs on the instances that were kept back.
+
+    Returns:
+        A `Tuning`, with the `label` to use, its `options` and the `ratio`. Each setting that gave
+        a wrong answer is dropped, and gives a Python warning.
+
+    Raises:
+        InputError: An argument or an instance is bad, or there is nothing to vary.
+
+    Example:
+        >>> import rps_cp
+        >>> instances = [rps_cp.generate("keys", 4, seed=seed) for seed in range(12)]
+        >>> rps_cp.tune(instances, "dfs", budget=5).label in ("dfs", "dfs:memo=on")
+        True
+    """
+    output = None if output is None else require_path(output, "the output")
+    options = BenchOptions(
+        require_number(time_limit, "time_limit"),
+        require_number(memory_limit, "memory_limit"),
+        jobs=require_int(jobs, "jobs"),
+        force=force,
+    )
+    wanted = _label_or_function(strategy)
+    with TemporaryDirectory() as scratch:
+        paths = _as_files(instances, folder_beside(output) if output else scratch, force)
+        tuning = tune_strategy(
+            find_strategy(wanted) if isinstance(wanted, str) else function_strategy(wanted),
+            read_instances(paths, _warn),
+            require_number(budget, "budget"),
+            require_seed(seed),
+            output,
+            options,
+            _warn,
+            _no_progress_display,
+        )
+    for label, fault in tuning.wrong.items():
+        _warn(f"{label}: {fault}")
+    return tuning
+
+
 def read_results(
     path: AnyPath | Iterable[AnyPath], *more_paths: AnyPath, trust_unconfirmed: bool = False
 ) -> pd.DataFrame:
@@ -170,8 +237,8 @@ def _warn(text: str) -> None:
     warnings.warn(printable(text), stacklevel=2)
 
 
-def _no_progress_display(done: int, to_go: int) -> Any:
-    return nullcontext(lambda record: None)
+def _no_progress_display(*_: int) -> Any:
+    return nullcontext(lambda step: None)
 
 
 def _as_files(instances: object, folder: str, force: bool) -> list[str]:

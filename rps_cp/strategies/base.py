@@ -39,6 +39,7 @@ class Description(NamedTuple):
         writes_proofs: Whether it can write a proof of a NO.
         version: The version of its solver.
         missing: If its solver is not installed, how to get it.
+        tunable: The options of its engine that `tune` may vary.
     """
 
     engine: str
@@ -51,6 +52,7 @@ class Description(NamedTuple):
     writes_proofs: bool = False
     version: str = ""
     missing: str = ""
+    tunable: Mapping[str, Option] = {}
 
 
 class Export(NamedTuple):

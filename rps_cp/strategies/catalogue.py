@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from importlib import import_module
 from typing import TypeVar
 
@@ -95,16 +95,21 @@ def strategy_from_argument(
     return with_options(found, options) if options else found
 
 
-def with_options(strategy: AnyStrategy, options: Mapping[str, Value]) -> AnyStrategy:
-    """Return a copy of the strategy in which these options override those in its label."""
+def with_options(
+    strategy: AnyStrategy, options: Mapping[str, Value], dropping: Container[str] = ()
+) -> AnyStrategy:
+    """Return a copy in which these options override those in its label, and others are dropped."""
     if strategy.is_program:
         raise InputError("a program takes no options; put its arguments after its name")
     texts = {str(name): _option_text(name, value) for name, value in options.items()}
     changed = object.__new__(type(strategy))  # `copy` would pickle a model that is a function
     vars(changed).update(vars(strategy))
-    changed.given_options = {**strategy.given_options, **texts}
     name, shown = split_label(strategy.label)
-    changed.label = join_label(name, {**parse_options(shown), **changed.given_options})
+    given, shown_options = (
+        {option: text for option, text in each.items() if option not in dropping} | texts
+        for each in (strategy.given_options, parse_options(shown) | dict(strategy.given_options))
+    )
+    changed.given_options, changed.label = given, join_label(name, shown_options)
     return changed
 
 

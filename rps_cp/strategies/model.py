@@ -122,6 +122,7 @@ class Model(Strategy):
             engine.writes_proofs,
             version=engine.version(options) if is_available else "",
             missing="" if is_available else engine.how_to_get(options),
+            tunable=engine.tunable(),
         )
 
     def export(self, instance: Instance, file_name: str, comment: str) -> Export:

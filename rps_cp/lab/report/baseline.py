@@ -6,7 +6,7 @@ A row that begins with spaces is a part of the last row that does not.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs, three_digits
+from rps_cp.lab.report.significance import FEWEST_INSTANCES, Ratio, compare_costs, three_digits
 from rps_cp.lab.report.standings import Run, Standings
 
 _MOST_LISTED = 5
@@ -56,6 +56,11 @@ def worst(standings: Standings, baseline: str) -> list[list[str]]:
     return rows
 
 
+def ratio_of(pairs: Sequence[Pair]) -> Ratio:
+    """Return the ratio of a competitor's cost to the baseline's, with its interval."""
+    return compare_costs(list(map(_costs, pairs)))
+
+
 def _others(standings: Standings, baseline: str) -> Iterator[tuple[str, list[Pair]]]:
     for competitor in standings.competitors:
         if competitor != baseline:
@@ -66,7 +71,7 @@ def _comparison(pairs: Sequence[Pair]) -> list[str]:
     if not pairs:
         return ["0/0", "-", "-", "-", "-"]
     neither = sum(not run.solved and not base.solved for run, base in pairs)
-    ratio = compare_costs(list(map(_costs, pairs)))
+    ratio = ratio_of(pairs)
     return [_solved([run for run, _ in pairs]), str(neither), *ratio.cells()]
 
 
