@@ -35,6 +35,7 @@ def test_the_readme_examples_print_what_they_show():
         *(f"docs/{name}" for name in ("solving", "input", "bench", "report", "performance")),
         *(f"docs/{name}" for name in ("encodings", "matching", "engines", "internals")),
         "docs/reference",
+        "docs/tune",
         "models/README",
     ],
 )
