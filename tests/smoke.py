@@ -20,6 +20,12 @@ def test_every_strategy_is_run_and_reported():
     assert "image/svg" in Path("r.html").read_text("utf-8")
 
 
+def test_a_page_that_is_not_ascii_is_read():
+    page = f"예제 입력 1\n{Path(MUST_LOSE).read_text()}예제 출력 1\n1\n"
+    for encoding in ("utf-8", "cp949"):
+        assert cli("solve", save("page.txt", page.encode(encoding)))[:2] == (0, "1\n")
+
+
 def test_drat_proofs_are_whole():
     for wins_needed in range(3, 8):
         save("x.in", rps_cp.generate("pigeonhole", wins_needed))

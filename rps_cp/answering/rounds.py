@@ -1,7 +1,10 @@
 """The Python functions that answer plain rock-paper-scissors rounds, each round by one lookup."""
 
+from collections.abc import Sequence
+
 from rps_cp.arguments import require_text
-from rps_cp.formats.rounds import WINNERS_READER, hand_named
+from rps_cp.formats.hands import hand_named
+from rps_cp.formats.rounds import WINNERS_READER, Winners
 from rps_cp.game.rounds import WINNER
 
 
@@ -48,3 +51,16 @@ def answer_rounds(text: str) -> list[str]:
         ['Player1', 'Tie']
     """
     return WINNERS_READER.parse_one(require_text(text, "the rounds"))
+
+
+def misstatement(stated: Winners | None, true: Sequence[str]) -> str:
+    """Return a sentence on the first round whose stated answer is wrong, or an empty string."""
+    if stated is None:
+        return ""
+    wrong = [index for index, winner in enumerate(true) if stated[index] != winner]
+    if not wrong:
+        return ""
+    first = wrong[0]
+    others = f" ({len(wrong):,} of the {len(true):,} are wrong)" if len(wrong) > 1 else ""
+    claim = f"the stated answer of round {first + 1} is {stated[first]}"
+    return f"{claim}, but the true one is {true[first]}{others}"

@@ -1,12 +1,11 @@
-"""The readers of the two problems, which find tests in any text by one rule.
+"""The readers of the two problems, which find tests in any text and account for the rest of it.
 
-A line that holds only values is data, and every other line is prose. Data lines that form an input
-are a test, and the first answer after it is its stated answer. Prose and a few stray numbers are
-passed over. More data than that is a damaged test, and is refused.
+A line that holds only values is data, and every other line is prose. A text is a series of tests,
+each perhaps with an answer after it, and with prose in between. A reader need not know every form
+in which people keep tests. It refuses a damaged test, and names each other line of values.
 
-`lines.py` splits a text into lines of values, and says which of them state an answer.
-`match_lines.py` and `rounds.py` apply the rule to each problem. `input_files.py` brings them the
-texts of files, folders and JSON. `strict.py` holds an input to the judge's own format.
-
-Start with `match.py`, which has the public functions, or with `match_lines.py` for the rule.
+`lines.py` splits a text into lines of values, and `hands.py` has the words for the hands. The tests
+are found by `match_lines.py` with `match_layout.py`, and by `rounds.py`. `answers.py` finds the
+stated answers, and `account.py` says what was read. `input_files.py` joins these steps, and is the
+place to start. `strict.py` validates an input, and `match.py` has the public functions.
 """

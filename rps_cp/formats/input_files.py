@@ -1,15 +1,20 @@
-"""What a FILE argument may be, for both problems: a text or JSON with tests, or a folder."""
+"""Read a FILE argument, for both problems: a text or JSON with tests, or a folder."""
 
 import io
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from rps_cp.errors import InputError
+from rps_cp.files.folders import InputFile, expand_folders
 from rps_cp.files.reading import OnBadFile, decode, first_characters, open_input, refuse
-from rps_cp.formats.lines import Line, read_lines, read_text
+from rps_cp.formats.account import abridged, account
+from rps_cp.formats.answers import answer_words, gaps_after, statements
+from rps_cp.formats.hands import holds_a_hand
+from rps_cp.formats.lines import Line, are_numbers, read_lines, read_text
+from rps_cp.formats.strict import Validator, validated_text
+from rps_cp.game.instance import JUDGE_SCRIPT
 from rps_cp.messages import Warn
 
 Given = TypeVar("Given")
@@ -21,15 +26,16 @@ Stated = TypeVar("Stated")
 _MOST_TESTS = 10_000
 _LONGEST_JSON = 4_000_000
 _JSON_OPENING = r'[\ufeff\s]*(\[\s*)?\{\s*("|\}|$)'
-_ANSWER_ENDINGS = (".out", ".ans", ".OUT", ".ANS", ".Out", ".Ans")
 _EMPTY_TEST = "the test is empty, and is passed over"
 
 
-class InputFile(NamedTuple):
-    """A file to read, and the files beside it that hold its answer, if that is to be read too."""
+class FoundTest(NamedTuple, Generic[Given]):
+    """An input, with its first line and its last. Only rounds can lack a count."""
 
-    path: str
-    answer_paths: tuple[str, ...] = ()
+    given: Given
+    first: Line
+    last: Line
+    has_count: bool = True
 
 
 class NamedTest(NamedTuple, Generic[Given, Stated]):
@@ -44,29 +50,39 @@ class NamedTest(NamedTuple, Generic[Given, Stated]):
 
 
 class Reader(ABC, Generic[Given, Stated]):
-    """Reads the tests of one problem. A subclass says how they are found in a text.
+    """Reads the tests of one problem. A subclass says how they are found in a text."""
 
-    Attributes:
-        most_megabytes: The size of the largest file that is read, which ends an endless input.
-    """
+    most_megabytes: int  # of a file, which ends an endless input
+    answer_word: str  # a regular expression for one word of an answer, in lower case
 
-    most_megabytes: int
+    def __init__(self, validator: Validator) -> None:
+        self._validator = validator
 
     @abstractmethod
-    def find(self, text: io.TextIOBase, warn: Warn) -> Iterator[tuple[Given, Stated | None]]:
-        """Yield each input in a text with its stated answer, and refuse one that is damaged."""
+    def find(self, text: io.TextIOBase) -> tuple[list[FoundTest[Given]], list[Line]]:
+        """Return the inputs in a text and all its other lines. Refuse an input that is damaged."""
 
     @abstractmethod
     def why_no_test(self, lines: list[Line]) -> InputError:
         """Return the error for a text that is not blank, and in which nothing was found."""
 
     @abstractmethod
-    def read_answer(self, lines: list[Line], given: Given) -> Stated:
-        """Read lines that should hold an answer to `given` and nothing else."""
+    def choose_answer(self, stated: list[Line | None], given: Given) -> list[Line]:
+        """Return those of the `statements` after an input that make up its answer."""
 
     @abstractmethod
-    def strict_text(self, path: str) -> str:
-        """Return the text of a file that should be exactly as the judge could give it."""
+    def read_answer(self, lines: list[Line], given: Given) -> Stated:
+        """Read lines whose values should be an answer to `given` and nothing else."""
+
+    def holds_values(self, line: Line) -> bool:
+        """Return whether the user has to be told if this line is passed over."""
+        return (
+            line.is_largely_numbers
+            or line.number_count >= JUDGE_SCRIPT
+            or are_numbers(line.without_label().values)
+            or holds_a_hand(line.text)
+            or bool(answer_words(line, self.answer_word))
+        )
 
     def read_path(
         self,
@@ -103,21 +119,19 @@ class Reader(ABC, Generic[Given, Stated]):
         warn: Warn | None = None,
         may_be_empty: bool = False,
     ) -> list[NamedTest[Given, Stated]]:
-        """Return the tests in one file. If `strict`, accept only what the judge could give."""
-        path = file.path
-        warnings: list[str] = []  # held back, so that a file that is refused gets only its error
-        if strict:
-            tests = [NamedTest[Given, Stated](path, self.parse_one(self.strict_text(path)))]
-        else:
-            with open_input(path) as stream:
-                tests = self._tests_in(decode(stream, self.most_megabytes), warnings.append)
-                if not tests and not may_be_empty:
-                    raise InputError("the input is empty")
-        if file.answer_paths:
-            tests = self._with_answer_files(tests, file)
-        if warn:
-            for warning in warnings:
-                warn(f"{'standard input' if path == '-' else path}: {warning}")
+        """Return the tests in one file, and give `warn` the account of it, unless it is plain.
+
+        If `strict`, accept only what the judge could give.
+        """
+        path, most = file.path, self.most_megabytes
+        with open_input(path) as stream:
+            text = validated_text(stream, self._validator) if strict else decode(stream, most)
+            tests, remark = self._tests_in(text, is_answered=bool(file.answer_paths))
+            if not tests and not may_be_empty:
+                raise InputError("the input is empty")
+        tests = self._with_answer_files(tests, file)
+        if warn and remark:
+            warn(f"{'standard input' if path == '-' else path}: {remark}")
         if len(tests) == 1:
             return [tests[0]._replace(name=path)]
         prefix = "" if path == "-" else f"{path} "
@@ -125,62 +139,102 @@ class Reader(ABC, Generic[Given, Stated]):
 
     def parse_one(self, text: str) -> Given:
         """Return the input in a text that should hold exactly one."""
-        tests = self._tests_in(io.StringIO(text, newline=None), warn=lambda _: None)
+        return self._only_test_in(text)[0].instance
+
+    def _only_test_in(
+        self, text: str, is_answered: bool = False
+    ) -> tuple[NamedTest[Given, Stated], str]:
+        tests, remark = self._tests_in(io.StringIO(text, newline=None), is_answered)
         if len(tests) != 1:
             several = f"the text holds {len(tests)} inputs, but must hold one"
             raise InputError(several if tests else "the input is empty")
-        return tests[0].instance
+        return tests[0], remark
 
-    def _tests_in(self, text: io.TextIOBase, warn: Warn) -> list[NamedTest[Given, Stated]]:
-        """Return the tests in a text, which are none only if it is blank."""
-        opening = first_characters(text)
-        if "{" in opening and re.match(_JSON_OPENING, opening):
-            return list(self._tests_in_json(text, warn))
-        if tests := self._numbered(text, warn):
-            return tests
-        # A # comment may be a line that was taken out of a test, so these come last.
-        text.seek(0)
-        in_comments = re.sub(r"(?m)^[\ufeff \t]*#(?!#)", "//", read_text(text))
-        if tests := self._numbered(io.StringIO(in_comments), warn):
-            return tests
-        text.seek(0)
-        if lines := [line for line in read_lines(text) if line.values]:
-            raise self.why_no_test(lines)
-        return []
+    def _tests_in(
+        self, text: io.TextIOBase, is_answered: bool
+    ) -> tuple[list[NamedTest[Given, Stated]], str]:
+        """Return the tests in a text, which are none only if it is blank, and the account of it."""
+        if re.match(_JSON_OPENING, first_characters(text)):
+            return self._tests_in_json(text)
+        found, others = self.find(text)
+        if not found:  # A # comment may be a line that was taken out of a test, so these come last.
+            text.seek(0)
+            in_comments = re.sub(r"(?m)^[\ufeff \t]*#(?!#)", "//", read_text(text))
+            has_only_comments = not any(line.values for line in others)
+            found, others = self.find(io.StringIO(in_comments))
+            if not found:
+                lines = [line for line in others if line.values]
+                if has_only_comments and not any(map(self.holds_values, lines)):
+                    return [], ""
+                raise self.why_no_test(lines or others)
+        if len(found) > _MOST_TESTS:
+            raise InputError(f"more than {_MOST_TESTS:,} instances")
+        others.sort(key=lambda line: (line.number, line.is_aside))
+        return self._with_stated_answers(found, others, is_answered)
 
-    def _numbered(self, text: io.TextIOBase, warn: Warn) -> list[NamedTest[Given, Stated]]:
-        tests = []
-        for number, (given, answer) in enumerate(self.find(text, warn), 1):
-            if number > _MOST_TESTS:
-                raise InputError(f"more than {_MOST_TESTS:,} instances")
-            tests.append(NamedTest(f"case {number}", given, answer))
-        return tests
+    def _with_stated_answers(
+        self, found: list[FoundTest[Given]], others: list[Line], is_answered: bool
+    ) -> tuple[list[NamedTest[Given, Stated]], str]:
+        """Take each test's answer from the gap after it, and account for the lines that are left.
 
-    def _tests_in_json(self, text: io.TextIOBase, warn: Warn) -> Iterator[NamedTest[Given, Stated]]:
+        If `is_answered`, an answer will come from elsewhere, so none is reported as missing.
+        """
+        spans = [(test.first.number, test.last.number) for test in found]
+        tests, answer_lines = list[NamedTest[Given, Stated]](), list[Line]()
+        for test, gap in zip(found, gaps_after(spans, others, self.answer_word), strict=True):
+            lines = self.choose_answer(statements(test.last, gap, self.answer_word), test.given)
+            answer = self.read_answer(lines, test.given) if lines else None
+            tests.append(NamedTest(f"case {len(tests) + 1}", test.given, answer))
+            answer_lines += lines
+        used = {(line.number, line.text) for line in answer_lines}
+        left = [line for line in others if (line.number, line.text) not in used]
+        # What looks like the label of an answer may be the remains of a test.
+        labels = [Line(line.number, label, []) for line in answer_lines if (label := line.label)]
+        left += filter(self.holds_values, labels)
+        if not left and len({test.has_count for test in found}) == 1:
+            return tests, ""
+        unanswered = [number for number, test in enumerate(tests, 1) if test.answer is None]
+        return tests, account(
+            spans,
+            uncounted=[number for number, test in enumerate(found, 1) if not test.has_count],
+            answer_lines=[line.number for line in answer_lines],
+            unanswered=[] if is_answered else unanswered,
+            passed_over=[line.number for line in left if self.holds_values(line)],
+        )
+
+    def _tests_in_json(self, text: io.TextIOBase) -> tuple[list[NamedTest[Given, Stated]], str]:
         """Read the `tests` that Competitive Companion sends and CPH saves."""
         from rps_cp.files.bounded_json import read_json
 
         content = read_json(text, _LONGEST_JSON)
-        tests = content.get("tests") if isinstance(content, dict) else content
+        entries = content.get("tests") if isinstance(content, dict) else content
         if isinstance(content, dict) and content.get("format") == "rps-cp-certificate":
             raise InputError("this is a proof, and no instance; use `rps-cp verify FILE PROOF`")
-        if not isinstance(tests, list) or not 1 <= len(tests) <= _MOST_TESTS:
+        if not isinstance(entries, list) or not 1 <= len(entries) <= _MOST_TESTS:
             expected = f'a list of "tests", as from Competitive Companion, up to {_MOST_TESTS:,}'
             raise InputError(f"expected JSON with {expected}")
-        for number, test in enumerate(tests, 1):
-            name = f"case {number}"
+        tests, remarks = [], []
+        for number, entry in enumerate(entries, 1):
             try:
-                if not isinstance(test, dict) or not isinstance(test.get("input"), str):
-                    raise InputError('expected an object with the input as text under "input"')
-                output = "" if test.get("output") is None else str(test["output"])
-                lines = read_lines(io.StringIO(output, newline=None))
-                if lines or test["input"].strip():
-                    given = self.parse_one(test["input"])
-                    yield NamedTest(name, given, self.read_answer(lines, given) if lines else None)
-                else:
-                    warn(f"{name}: {_EMPTY_TEST}")
+                test, remark = self._test_in_entry(entry)
             except InputError as error:
-                raise InputError(f"{name}: {error}") from None
+                raise InputError(f"case {number}: {error}") from None
+            tests += [test._replace(name=f"case {number}")] if test else []
+            remarks += [f"case {number}: {remark}"] if remark else []
+        return tests, "; ".join(abridged(remarks))
+
+    def _test_in_entry(self, entry: object) -> tuple[NamedTest[Given, Stated] | None, str]:
+        if not isinstance(entry, dict) or not isinstance(entry.get("input"), str):
+            raise InputError('expected an object with the input as text under "input"')
+        output = "" if entry.get("output") is None else str(entry["output"])
+        lines = read_lines(io.StringIO(output, newline=None))
+        if not lines and not entry["input"].strip():
+            return None, _EMPTY_TEST
+        test, remark = self._only_test_in(entry["input"], is_answered=bool(lines))
+        if lines:
+            return self._with_answer(test, lines, "the input"), remark
+        has_other_keys = test.answer is None and entry.keys() - {"id", "input", "output"}
+        return test, remark or ('no stated answer under "output"' if has_other_keys else "")
 
     def _with_answer_files(
         self, tests: list[NamedTest[Given, Stated]], file: InputFile
@@ -189,61 +243,20 @@ class Reader(ABC, Generic[Given, Stated]):
         for answer_path in file.answer_paths:
             with open_input(answer_path) as stream:
                 lines = read_lines(decode(stream, self.most_megabytes))
-                lines = [line for line in lines if line.values]
                 if len(tests) > 1:
                     advice = "so put each answer after its instance"
                     raise InputError(f"{file.path} holds several instances, {advice}")
-                if tests:
-                    answer = self.read_answer(lines, tests[0].instance)
-                    if tests[0].answer not in (None, answer):
-                        raise InputError(f"the answers differ: {source} states another answer")
-                    tests, source = [tests[0]._replace(answer=answer)], answer_path
-                elif lines:
+                if not tests and any(line.values for line in lines):
                     raise InputError(f"it states an answer, but {file.path} is empty")
+                tests = [self._with_answer(test, lines, source) for test in tests]
+                source = answer_path
         return tests
 
-
-def expand_folders(
-    paths: Iterable[str], always_with_answers: bool = False, on_bad_file: OnBadFile = refuse
-) -> list[InputFile]:
-    """Replace each folder by the .in files under it, each with the answer files that it has.
-
-    A file that is named outright only gets answer files if `always_with_answers` is set, since
-    the a.out beside a contestant's a.in is usually a compiled program.
-    """
-    files = []
-    for path in paths:
-        if path != "-" and os.path.isdir(path):
-            found = _files_under(path, on_bad_file)
-            files += [InputFile(each, _answer_paths(each)) for each in found]
-        else:
-            files.append(InputFile(path, _answer_paths(path) if always_with_answers else ()))
-    return files
-
-
-def _files_under(folder: str, on_bad_file: OnBadFile) -> list[str]:
-    """Return the .in files at any depth and in any letter case, with 2.in before 10.in."""
-
-    def report(error: OSError) -> None:
-        unreadable = InputError(f"{error.filename}: cannot read this folder: {error.strerror}")
-        (refuse if error.filename == folder else on_bad_file)(unreadable)
-
-    def with_padded_numbers(path: str) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
-
-    paths = [
-        os.path.join(parent, name)
-        for parent, _, names in os.walk(folder, onerror=report)
-        for name in names
-        if name.lower().endswith(".in")
-    ]
-    if not paths:
-        raise InputError(f"{folder}: no .in files in this folder")
-    return sorted(paths, key=with_padded_numbers)
-
-
-def _answer_paths(path: str) -> tuple[str, ...]:
-    """Return NAME.out and NAME.ans beside NAME.in, as far as they exist."""
-    stem = os.path.splitext(path)[0]
-    names = (stem + ending for ending in _ANSWER_ENDINGS)
-    return tuple(name for name in names if name != path and os.path.isfile(name))
+    def _with_answer(
+        self, test: NamedTest[Given, Stated], lines: list[Line], source: str
+    ) -> NamedTest[Given, Stated]:
+        """Give a test the answer in these lines. One that it has from `source` has to agree."""
+        answer = self.read_answer([line for line in lines if line.values], test.instance)
+        if test.answer not in (None, answer):
+            raise InputError(f"the answers differ: {source} states another answer")
+        return test._replace(answer=answer)

@@ -4,14 +4,16 @@ import os
 
 from rps_cp.arguments import require_path, require_text
 from rps_cp.errors import InputError
-from rps_cp.formats.input_files import InputFile, NamedTest
+from rps_cp.files.folders import InputFile
+from rps_cp.formats.input_files import NamedTest
 from rps_cp.formats.match_lines import MatchReader
+from rps_cp.formats.strict import match_faults
 from rps_cp.game.instance import Instance, require_instance
 from rps_cp.messages import Warn, spaced
 from rps_cp.result import Verdict
 
 MatchTest = NamedTest[Instance, Verdict]
-MATCH_READER = MatchReader()
+MATCH_READER = MatchReader(match_faults)
 
 
 def parse_instance(text: str) -> Instance:

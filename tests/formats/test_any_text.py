@@ -36,11 +36,16 @@ KEPT = {
     "python-lists.txt": [(YES, None)],
     "rounds-chinese.txt": [(FOUR_ROUNDS, None)],
     "rounds-header-row.csv": [(FOUR_ROUNDS, None)],
+    "rounds-on-one-line.txt": [(["Player1", "Tie"], None)],
     "rounds-page.txt": [(["Player1"], "Player1")],
     "rounds-statement-between.txt": [(["Player1"], "Player1")],
+    "rounds-traditional.txt": [(["Player2"], None)],
+    "rounds-wide-space-gbk.txt": [(["Tie", "Player2"], None)],
+    "rounds-winner-below.txt": [(["Player2"], "Player2")],
     "rounds.prob": [(["Player1"], "Player1")],
     "samples-then-note.txt": [(ONE, "0")],
     "slash-comment.txt": [(ONE, None)],
+    "string-literal.java": [(Instance([[1, 2], [0, 1]], 1, [2] * 20, [1] * 20), None)],
     "test-after-code.cpp": [(TWO, None)],
     "wrong-answer-after-case.txt": [(YES, "0"), (NO, "0")],
     "wrong-answer-between-gbk.txt": [(YES, "0"), (NO, "0")],
@@ -151,8 +156,7 @@ def is_in(tests):
 @pytest.mark.parametrize("name", KEPT)
 def test_files_as_contestants_keep_them(name):
     reader = WINNERS_READER if name.startswith("rounds") else MATCH_READER
-    found, warnings = read(reader, PASTED / "kept" / name)
-    assert (found, len(warnings)) == (KEPT[name], name == "blank-test.prob")
+    assert read(reader, PASTED / "kept" / name)[0] == KEPT[name]
     if name.startswith("wrong-answer"):
         assert cli("solve", "-s", "matching", str(PASTED / "kept" / name))[0] == 1
 
@@ -177,7 +181,7 @@ def test_each_form_is_read_and_its_damage_is_not(reader, tests, form):
 )
 def test_pages_in_their_own_encodings(reader, tests, form, encoding):
     text = written(tests * 3, *FORMS[form]).encode(encoding)
-    assert read(reader, save("t", text)) == ([test[1:] for test in tests * 3], [])
+    assert read(reader, save("t", text))[0] == [test[1:] for test in tests * 3]
 
 
 def wrapped(instance, width, whole=False):
@@ -187,7 +191,9 @@ def wrapped(instance, width, whole=False):
     return "\n".join([*head * (not whole), *rows]) + "\n"
 
 
-@pytest.mark.parametrize("form", ["{given}Output\n{answer}\nInput\n", "{given}{answer}\n"])
+@pytest.mark.parametrize(
+    "form", ["{given}Output\n{answer}\nInput\n", "{given}{answer}\n", "{given}#out:{answer}\n"]
+)
 @pytest.mark.parametrize(("width", "whole"), [(7, 0), (10, 0), (19, 0), (40, 0), (16, 1)])
 def test_wrapped_instances_and_their_damage(form, width, whole):
     tests = [(wrapped(each, width, whole), each, "1") for each in (YES, ONE, TWO)]
@@ -205,7 +211,7 @@ def test_damage_to_any_line_of_a_plain_instance(instance):
 
 
 def test_damage_to_an_instance_with_a_line_for_each_number():
-    assert_damage_is_refused_or_harmless(MATCH_READER, wrapped(YES, 1, whole=True), bool, 51)
+    assert_damage_is_refused_or_harmless(MATCH_READER, wrapped(YES, 1, whole=True), bool, 52)
 
 
 @pytest.mark.parametrize(
@@ -214,6 +220,10 @@ def test_damage_to_an_instance_with_a_line_for_each_number():
         "Input: {0}\n{1}\n{2}\n{3}\n{4}\n{5}",
         'DATA = """{0}\n{1}\n{2}\n{3}\n{4}\n{5}"""\nbest = 0;',
         "N and K\n{0}\nmatrix\n{1}\n{2}\n{3}\nKyunghee\n{4}\nMinho\n{5}",
+        "N, K = {0}\nA = [[{1}], [{2}], [{3}]]\nkyunghee = [{4}]\nminho = [{5}]",
+        "[9:01] me: {0}\n[9:01] me: {1}\n{2}\n{3}\n[9:02] me: {4}\n[9:02] me: {5}",
+        'text = "{0}\\n{1}\\n{2}\\n{3}\\n{4}\\n{5}\\n"',
+        'text = "{0}\\r\\n"\n+ "{1}"\n+ "{2}"\n+ "{3}"\n+ "{4}"\n+ "{5}";',
         "{0} // N, K\n{1}\n{2}\n{3}\n# {5}\n{4}\n{5}\n# {4}",
     ],
 )
@@ -233,24 +243,24 @@ def test_the_parts_may_have_labels(form):
         "정답은 0입니다",
     ],
 )
-def test_a_line_that_may_be_the_answer_is_named(line):
-    warning = "t: line 7: this may state an answer, but it is not checked; "
-    warning += "put an answer by itself, right below its input"
-    assert read(MATCH_READER, save("t", format_instance(YES) + line)) == ([(YES, None)], [warning])
+def test_a_line_that_is_not_clearly_an_answer_is_not_checked(line):
+    found, (account,) = read(MATCH_READER, save("t", format_instance(YES) + line))
+    assert found == [(YES, None)]
+    assert "no stated answer for test 1" in account
 
 
-def test_the_code_after_a_comment_states_no_answer():
-    assert read(MATCH_READER, save("t", f"/*\n{format_instance(YES)}*/\n{C}")) == (
-        [(YES, None)],
-        [],
-    )
-    found, (warning,) = read(MATCH_READER, save("t", f'"""\n{format_instance(YES)}"""\nans = 0'))
-    assert (found, "line 9" in warning) == ([(YES, None)], True)
+@pytest.mark.parametrize(
+    "form", ["/*\n{}*/\n" + C, '"""\n{}"""\nans = 0', 'text = """\n{}""";\nbest = 0']
+)
+def test_the_code_after_a_comment_states_no_answer(form):
+    text = form.replace("{}", format_instance(YES))
+    assert read(MATCH_READER, save("t", text))[0] == [(YES, None)]
 
 
 def test_a_note_does_not_replace_the_answer_above_it():
     found, (warning,) = read(MATCH_READER, save("t", format_instance(NO) + "Output: 1\nNote\n0"))
-    assert (found, "line 15" in warning) == ([(NO, "1")], True)
+    assert found == [(NO, "1")]
+    assert warning.endswith("an answer on line 13; passed over values on line 15")
 
 
 @pytest.mark.parametrize(
@@ -258,8 +268,9 @@ def test_a_note_does_not_replace_the_answer_above_it():
     ["mine: 0\ntrue: 1", "expected: 1\ngot:      0", "expected: 1, got: 0", "정답: 1 / 출력: 0"],
 )
 def test_of_two_answers_side_by_side_neither_is_taken(note):
-    warning = "t: line 7: both 0 and 1 are stated here, so neither is checked"
-    assert read(MATCH_READER, save("t", format_instance(YES) + note)) == ([(YES, None)], [warning])
+    found, (account,) = read(MATCH_READER, save("t", format_instance(YES) + note))
+    assert found == [(YES, None)]
+    assert re.search("no stated answer for test 1; passed over values on lines? 7", account)
 
 
 def test_the_functions_read_what_the_commands_do_but_demand_one_instance():

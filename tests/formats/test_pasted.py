@@ -7,14 +7,14 @@ import pytest
 
 from rps_cp import InputError, Verdict
 from rps_cp.formats.match import MATCH_READER
-from rps_cp.formats.rounds import read_judge_rounds
+from rps_cp.formats.rounds import WINNERS_READER
 
 from support import MUST_LOSE, cli, save
 
 ROUNDS, WINNERS = "2\nScissors Paper\nRock Rock\n", "Player1\nTie\n"
 PROBLEMS = {
     "match": (MATCH_READER.read_path, Path(MUST_LOSE).read_text(), "1\n", Verdict.YES),
-    "rounds": (read_judge_rounds, ROUNDS, WINNERS, ("Player1", "Tie")),
+    "rounds": (WINNERS_READER.read_path, ROUNDS, WINNERS, ("Player1", "Tie")),
 }
 both_problems = pytest.mark.parametrize(
     ("read", "given", "answer", "stated"), PROBLEMS.values(), ids=PROBLEMS
@@ -32,7 +32,6 @@ FORMS = [
     "## Input\n```\n{given}```\n## Output\n```\n{answer}```\n## Hint\nThink twice.\n",
     "Entrada\n{given}Salida\n{answer}",
     "{given}ans: {one_line}\n",
-    "{given}ans {one_line}\n",
     "{given}답:{one_line}\n",
     "{given}Expected output = {answer}",
     "{given}=> {one_line}\n",
@@ -94,7 +93,7 @@ def test_an_answer_above_its_input_is_not_given_to_the_one_before(read, given, a
     warnings, text = [], filled("ans: {one_line}\n{given}" * 2, given, answer)
     tests = read(save("t.txt", text), warn=warnings.append)
     assert [test.answer for test in tests] == [None, None]
-    assert "".join(warnings).count("line ") == 2
+    assert "no stated answer for tests 1-2; passed over values on lines 1 and " in warnings[0]
 
 
 def test_rounds_names_its_tests_and_a_wrong_stated_answer():
@@ -118,10 +117,43 @@ def test_rounds_reads_the_answer_files_of_a_folder(strict):
         (ROUNDS + WINNERS + "Tie\n", "line 6: more answers than the 2 rounds"),
         (ROUNDS + "Tie\nPlayr1\n", "line 5: expected Player1, Player2 or Tie, found 'Playr1'"),
         ("Input\n1\nRokc Papr\nOutput\nTie\nInput\n" + ROUNDS, "line 2: expected 1 round"),
-        ("101\n" + "R P\n" * 101, "the judge gives 1 to 100 rounds"),
+        ("1 Rock Paper\n2 Rock Rock\n", "line 2: expected 2 hands, found 3"),
+        ("3 Paper Rock Rock Rock\n", "line 1: expected 2 hands, found 5"),
+        ("Rock Paper Rock Paper\n", "line 1: expected 2 hands, found 4"),
+        ("R P\nRP\nR R\n", "line 2: expected 2 hands, found 1"),
     ],
     ids=lambda value: ascii(value[-20:]),
 )
 def test_damaged_rounds_say_why(text, message):
     with pytest.raises(InputError, match=message):
-        read_judge_rounds(save("t.txt", text))
+        WINNERS_READER.read_path(save("t.txt", text))
+
+
+def test_stress_refuses_more_rounds_than_the_judge_gives():
+    path = save("t.txt", "101\n" + "R P\n" * 101)
+    status, _, err = cli("stress", save("a.py", "print('Tie')"), path, "--rounds")
+    assert status == 2
+    assert "the judge gives 1 to 100 rounds" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "stated"),
+    [
+        ("2 Scissors Paper Rock Rock\nPlayer1 Tie", ("Player1", "Tie")),
+        ("2\nScissors Paper Rock Rock", None),
+        ("Scissors Paper\nRock Rock\nPlayer1\nTie", ("Player1", "Tie")),
+        ("2\nScissors Paper # Player1\nRock Rock # Tie", None),
+        ('text = "2\\nScissors Paper\\nRock Rock\\n"', None),
+        ('String text = "2\\n" +\n"Scissors Paper\\n" +\n"Rock Rock";', None),
+    ],
+)
+def test_rounds_however_they_lie_on_their_lines(text, stated):
+    assert WINNERS_READER.read_path(save("t", text)) == [("t", ["Player1", "Tie"], stated)]
+
+
+@both_problems
+@pytest.mark.parametrize("separator", "\u3000\uff0c\u3001\uff1b\u00b7")
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "cp949"])
+def test_any_symbol_outside_ascii_separates(read, given, answer, stated, separator, encoding):
+    text = (given + answer).replace(" ", separator)
+    assert read(save("t", text.encode(encoding))) == read(save("t", given + answer))

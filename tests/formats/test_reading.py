@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
@@ -20,6 +21,7 @@ from support import MUST_LOSE, cli, match, save
 MATCH = Path(MUST_LOSE).read_text()
 HEAD, SCRIPTS = MATCH[:22], MATCH[22:]
 ROUNDS, WINNERS = "3\nRock Scissors\nPaper Paper\nScissors Rock\n", "Player1\nTie\nPlayer2\n"
+CODE = "int A[10][10], S[3][20];\nint d[2][3] = {\n{0, 1, 2},\n{1, 0},\n};\nputs(s);\n"
 TITLE = "예제 입력 1\n"
 
 FORMS = {
@@ -45,7 +47,10 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_saved_forms_read_like_the_clean_file(form):
     assert read_instance(save("m.in", FORMS[form](MATCH))) == parse_instance(MATCH)
-    assert cli("rounds", save("r.in", FORMS[form](ROUNDS))) == (0, WINNERS, "")
+    status, out, err = cli("rounds", save("r.in", FORMS[form](ROUNDS)))
+    assert (status, out) == (0, WINNERS)
+    has_prose = form in ("UTF-16", "CP949", "title", "comments")
+    assert err.startswith("rps-cp: r.in: 1 test, on lines ") if has_prose else err == ""
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -137,6 +142,14 @@ def test_large_instances_have_a_line_for_each_script():
         ("rounds", "Rokc Papr\nRock Rock\n", "line 1: unknown word 'Rokc' (did you mean Rock?)"),
         ("rounds", "Rock Papr\nRock Rock\n", "line 1: unknown word 'Papr'"),
         ("rounds", "2\nLizard Spock\nRock Rock\n", "line 2: unknown word 'Lizard'"),
+        ("solve", "3 2\n1 2 2\n" + CODE, "line 2: expected 9 numbers in the matrix"),
+        ("solve", HEAD + SCRIPTS[:40] + CODE, "line 5: expected 40 hands"),
+        ("solve", "1. 3 2\n2. 1 2 2\n" + CODE, "line 1: '1.' is not a whole number"),
+        ("solve", HEAD + "l" + SCRIPTS[1:] + SCRIPTS[:40], "line 5: 'l' is not a whole number"),
+        ("solve", HEAD + "1.2.2\n" + SCRIPTS, "line 5: '1.2.2' is not a whole number"),
+        ("rounds", "1\nPiedra Papel\n" + CODE, "line 2: unknown word 'Piedra'"),
+        ("rounds", "# 1\n# Rock Papr\n" + CODE, "line 2: unknown word 'Papr'"),
+        ("rounds", "2\n" + CODE, "line 1: expected 2 rounds"),
         ("rounds", "1\nRock\n", "line 2: expected 2 hands, found 1"),
     ],
 )
@@ -190,7 +203,10 @@ def test_mangled_text_gets_an_answer_or_a_clear_error(data):
     for command in (["solve", "-s", "matching"], ["rounds"]):
         for strict in ([], ["--strict"]):
             status, out, err = cli(*command, *strict, "x.in")
-            assert (status, err) == (0, "") or (status, out, err[:14]) == (2, "", "rps-cp: x.in: ")
+            if status:
+                assert (status, out, err[:14]) == (2, "", "rps-cp: x.in: ")
+            else:
+                assert re.fullmatch(r"(rps-cp: x.in: \d+ tests?, on .*\n)?", err)
 
 
 @given(st.text())

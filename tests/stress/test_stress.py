@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from rps_cp import generate, parse_instance, read_instance, replay, solve
+from rps_cp import generate, read_instance, replay, solve
 from rps_cp.cli.parsing import rejoin_quoted
-from rps_cp.formats.strict import read_strict_match_text
+from rps_cp.formats.match import MATCH_READER
 from rps_cp.game.judge import beyond_judge
 from rps_cp.lab.families.stable_random import StableRandom
 from rps_cp.process.watcher import Limits
@@ -61,9 +61,8 @@ def test_the_simulator_plays_the_true_rules_by_default():
 
 
 def test_inputs_are_valid_different_balanced_and_small_first(inputs):
-    assert all(
-        parse_instance(read_strict_match_text(save("x.in", each))) == each for each in inputs[::5]
-    )
+    for each in inputs[::5]:
+        assert MATCH_READER.read_path(save("x.in", each), strict=True)[0].instance == each
     assert len(set(inputs)) == DEFAULT_RUNS
     assert 200 < sum(map(can_win, inputs)) < 300
     assert max(each.hand_count for each in inputs[:100]) <= 4
@@ -106,7 +105,8 @@ def test_a_failure_is_shrunk_and_saved_beside_older_ones():
     assert "all its answers were 1." in out
     saved = {path.name: path.read_text() for path in Path("found").iterdir()}
     assert sorted(saved) == ["wrong-answer-1.in", "wrong-answer-2.in", "wrong-answer-2.out"]
-    assert size_of(parse_instance(read_strict_match_text("found/wrong-answer-2.in"))) == (1, 1)
+    (smallest,) = MATCH_READER.read_path("found/wrong-answer-2.in", strict=True)
+    assert size_of(smallest.instance) == (1, 1)
     assert (Path(older).read_text(), saved["wrong-answer-2.out"]) == ("older", "0\n")
     assert (
         "wrong-answer-2.in: wrong answer (expected 0, got 1)"

@@ -15,8 +15,8 @@ from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP
 from rps_cp.cli.remarks import FAILURE, LIMIT, OK, BadInputs, most_severe, print_error
 from rps_cp.errors import InputError, RunFailedError, StrategyError, TooLargeError
 from rps_cp.files.exports import ExportFolder, ending_of_format, names_a_folder
+from rps_cp.files.folders import InputFile, expand_folders
 from rps_cp.files.writing import Output
-from rps_cp.formats.input_files import InputFile, expand_folders
 from rps_cp.formats.match import MATCH_READER, read_one_instance
 from rps_cp.game.instance import Instance
 from rps_cp.messages import printable

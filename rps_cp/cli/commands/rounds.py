@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from rps_cp.answering.rounds import misstatement
 from rps_cp.cli.remarks import (
     DISAGREEMENT,
     BadInputs,
@@ -11,7 +12,7 @@ from rps_cp.cli.remarks import (
     print_error,
 )
 from rps_cp.errors import InputError
-from rps_cp.formats.rounds import WINNERS_READER, misstatement
+from rps_cp.formats.rounds import WINNERS_READER
 from rps_cp.messages import printable
 
 EXAMPLES = """

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rps_cp.errors import InputError
+from rps_cp.files.folders import InputFile, expand_folders
 from rps_cp.files.reading import OnBadFile, refuse
-from rps_cp.formats.input_files import InputFile, expand_folders
 from rps_cp.formats.match import MATCH_READER, format_instance
 from rps_cp.lab.families.catalogue import find_family
 from rps_cp.lab.families.file_names import family_in_name
@@ -36,7 +36,7 @@ def read_instances(
     copies = defaultdict(list)
     for file in {os.path.abspath(file.path): file for file in files}.values():
         try:
-            for each in _read(file._replace(path=str(Path(file.path)))):
+            for each in _read(file._replace(path=str(Path(file.path))), warn):
                 copies[each.info.key, each.info.expected].append(each)
         except InputError as error:
             (refuse if file.path in paths else on_bad_file)(error)
@@ -57,9 +57,9 @@ def write_starter_sweep(folder: str, force: bool = False) -> list[str]:
     return [path for sweep in sweeps for path in sweep]
 
 
-def _read(file: InputFile) -> Iterator[InstanceText]:
+def _read(file: InputFile, warn: Warn) -> Iterator[InstanceText]:
     family, options = family_in_name(Path(file.path).stem)
-    for name, instance, answer in MATCH_READER.read_file(file):
+    for name, instance, answer in MATCH_READER.read_file(file, warn=warn):
         text, size = format_instance(instance), (instance.hand_count, instance.wins_needed)
         expected = None if answer is None else str(answer)
         yield InstanceText(
