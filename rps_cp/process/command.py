@@ -58,6 +58,7 @@ def run_command(
     limits: Limits | None = None,
     may_print_more: bool = False,
     in_empty_folder: bool = False,
+    stack_mb: float = 0,
 ) -> CommandOutput:
     """Run a program on the input `given`, and let it print `most_bytes`. Its children end with it.
 
@@ -65,11 +66,12 @@ def run_command(
     the end of its output is kept.
 
     Without `limits`, it is only held to those of the job that calls this. With `in_empty_folder`,
-    it runs in a temporary folder of its own, so the paths in `arguments` must be absolute.
+    it runs in a temporary folder of its own, so the paths in `arguments` must be absolute. Its
+    stack may grow to `stack_mb`, or else as far as that of this process.
     """
     if not worker.is_serving:  # only a worker takes the program down if this process is killed
         with WorkerPool() as pool:
-            job = arguments, given, most_bytes, limits, may_print_more, in_empty_folder
+            job = arguments, given, most_bytes, limits, may_print_more, in_empty_folder, stack_mb
             return pool.call(run_command, *job, in_place=True)
     place = TemporaryDirectory(ignore_cleanup_errors=True) if in_empty_folder else nullcontext()
     with place as folder, TemporaryFile(buffering=0) as stdin:
@@ -79,7 +81,8 @@ def run_command(
         stdin.seek(0)
         earlier, started, pipe = tree.existing(), monotonic(), subprocess.PIPE
         try:
-            process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe, cwd=folder)
+            with tree.stack_for_children(stack_mb):
+                process = tree.start(arguments, stdin=stdin, stdout=pipe, stderr=pipe, cwd=folder)
         except OSError as error:
             raise StrategyError(f"cannot run {arguments[0]}: {error.strerror}") from None
         stop = None if may_print_more else lambda: tree.kill(process.pid)
@@ -110,7 +113,9 @@ def remeasure_peak_mb(
         return None
     script = f'"$@" >/dev/null; exec "$0" -ISc "{_PRINT_CHILDRENS_PEAK}"'
     command = ["/bin/sh", "-c", script, sys.executable, *arguments]
-    output = run_command(command, given, limits=limits, in_empty_folder=in_empty_folder)
+    output = run_command(
+        command, given, limits=limits, in_empty_folder=in_empty_folder, stack_mb=limits.megabytes
+    )
     kilobytes = output.printed.strip()
     return int(kilobytes) / 1024 if kilobytes.isdecimal() else None
 

@@ -5,8 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Sequence, Set
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager, suppress
 from math import inf
 from time import monotonic, sleep
 from typing import Any
@@ -34,6 +34,28 @@ def start(
     if new_session:
         return subprocess.Popen(arguments, start_new_session=True, **streams)
     return subprocess.Popen(arguments, process_group=0, **streams)
+
+
+@contextmanager
+def stack_for_children(megabytes: float) -> Iterator[None]:
+    """Let the stack of a program that is started in this block grow to so many megabytes.
+
+    Each of its threads reserves as much, and the system refuses one that is larger than the memory.
+    On Windows, the size of the stack is a part of the executable.
+    """
+    if sys.platform == "win32" or not megabytes:
+        yield
+        return
+    from resource import RLIM_INFINITY, RLIMIT_STACK, getrlimit, setrlimit
+
+    usual, most = getrlimit(RLIMIT_STACK)
+    half_the_memory = psutil.virtual_memory().total / 2
+    size = min(megabytes * MEGABYTE, half_the_memory, inf if most == RLIM_INFINITY else most)
+    setrlimit(RLIMIT_STACK, (int(size), most))
+    try:
+        yield
+    finally:
+        setrlimit(RLIMIT_STACK, (usual, most))
 
 
 def wait(process: "subprocess.Popen[bytes]") -> tuple[int, float, float | None]:

@@ -22,6 +22,11 @@ class Language(NamedTuple):
     interpreters: str = ""  # by which a command is known to be in this language
     has_sanitizers: bool = False
     standards: tuple[tuple[str, str], ...] = ()
+    stack_flag: str = ""  # for a runtime that limits the stack itself, with a place for kilobytes
+
+    def stack_flags(self, megabytes: float) -> list[str]:
+        kilobytes = int(min(megabytes - 1, 1024) * 1024)
+        return self.stack_flag.format(kilobytes).split()
 
 
 _JUDGE = "-DONLINE_JUDGE=1 -DBOJ=1"
@@ -50,10 +55,11 @@ LANGUAGES = (
         "Java",
         ".java",
         "javac -encoding UTF-8 -nowarn -d {out} {source}",
-        f"java -Xss64m -XX:+UseSerialGC {_JUDGE} -cp {{out}} {{main}}",
+        f"java -XX:+UseSerialGC {_JUDGE} -cp {{out}} {{main}}",
         (2, 1),
         (2, 16),
         "java",
+        stack_flag="-Xss{}k",
     ),
     Language(
         "Python",
@@ -64,7 +70,16 @@ LANGUAGES = (
         (2, 32),
         "python pypy py",
     ),
-    Language("JavaScript", ".js", "node --check {source}", "node {source}", (3, 2), (2, 0), "node"),
+    Language(
+        "JavaScript",
+        ".js",
+        "node --check {source}",
+        "node {source}",
+        (3, 2),
+        (2, 0),
+        "node",
+        stack_flag="--stack-size={}",
+    ),
 )
 
 

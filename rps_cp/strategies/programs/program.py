@@ -25,6 +25,7 @@ from rps_cp.strategies.programs.languages import language_of, language_run_by
 from rps_cp.strategies.user_code import read_source
 
 _ENGINE = "program (no play to replay)"
+_STACK_MB_WITHOUT_A_LIMIT = 512  # the memory limit of the judge
 
 
 class Program(Strategy):
@@ -62,7 +63,7 @@ class Program(Strategy):
         if not self.any_size and (why := why_beyond_judge(instance)):
             raise TooLargeError(f"{why}; write cmd-any:COMMAND to run a program anyway")
         yield Built({})
-        output = self.run(given)
+        output = self.run(given, stack_mb=settings.memory_limit)
         yield ResourceUse(output.termination.cpu_seconds, output.termination.peak_mb)
         printed = output.printed.strip()
         if failure := self.failure(output):
@@ -79,32 +80,36 @@ class Program(Strategy):
         most_bytes: int = MOST_OUTPUT,
         limits: Limits | None = None,
         may_print_more: bool = False,
+        stack_mb: float | None = None,
     ) -> CommandOutput:
         """Run it on one input. A command that never reaches the solution's code is bad usage.
 
-        The arguments are those of `run_command`.
+        The arguments are those of `run_command`. The stack may grow to the memory limit.
         """
+        stack_mb = stack_mb or (limits.megabytes if limits else _STACK_MB_WITHOUT_A_LIMIT)
         output = run_command(
-            self.command(),
+            self.command(stack_mb),
             given,
             most_bytes,
             limits,
             may_print_more,
             self.in_empty_folder,
+            stack_mb,
         )
         status = output.termination.status
         if status > 0 and not output.read_input and (why := why_not_started(output.errors, status)):
             raise StrategyError(f"{self.label} cannot start: {why}")
         return output
 
-    def command(self) -> list[str]:
+    def command(self, stack_mb: float) -> list[str]:
         """Return the arguments that start it. In a benchmark, a Python is to log its files."""
         program, *arguments = with_full_path(self.arguments)
         if listener.LOG in os.environ and self.path in arguments and self.path.endswith(".py"):
             script = arguments.index(self.path)
             if not set("EIS").isdisjoint("".join(arguments[:script])):  # so it loads no listener
                 arguments.insert(script, listener.__file__)
-        return [program, *arguments]
+        stack_flags = self.language.stack_flags(stack_mb) if self.language else []
+        return [program, *stack_flags, *arguments]
 
     def failure(self, output: CommandOutput) -> Stopped | None:
         """Return what makes a run a failure, whatever it printed."""

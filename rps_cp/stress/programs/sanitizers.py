@@ -17,7 +17,13 @@ from rps_cp.strategies.programs.crashes import crash_location, crash_summary
 from rps_cp.strategies.programs.program import Program
 from rps_cp.stress.programs.source_hints import line_hint
 
-_FLAGS = ("-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+_FLAGS = (
+    "-O0",
+    "-g",
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",
+)
 _OPTIONS = ("ASAN_OPTIONS=detect_leaks=0:handle_abort=1", "UBSAN_OPTIONS=print_stacktrace=1")
 _LIMITS = Limits(seconds=10, megabytes=2048)
 _SECONDS_IN_ALL = 20  # such a copy may be fifty times slower than the program itself
@@ -61,7 +67,7 @@ class SanitizedCopy:
             return []
         command = ["env", *_OPTIONS, *self._built.arguments]
         output = run_command(
-            command, text, limits=_LIMITS, may_print_more=True, in_empty_folder=True
+            command, text, limits=_LIMITS, may_print_more=True, in_empty_folder=True, stack_mb=1024
         )
         how, errors = output.termination.how, output.errors
         self._seconds_used += _LIMITS.seconds if how == "time" else output.termination.cpu_seconds
