@@ -99,6 +99,7 @@ def serve(scratch: str) -> NoReturn:
             listener.listen_in_all_descendants(log)
         with _ending_with_the_caller(jobs, scratch):
             _import_ahead(setup.imports)
+        listener.count_for_every_job()
         if setup.forks:
             _serve_in_forks(jobs, replies, log)
         else:

@@ -210,7 +210,7 @@ class _Tester:
 
     def _shrunk(self, fault: Fault, trial: Trial) -> Counterexample:
         if fault in LIMIT_FAULTS:
-            return Counterexample(fault, trial)
+            return self.subject.with_cause(Counterexample(fault, trial), self.history.ask)
 
         def fails(given: Input) -> bool:
             nonlocal trial

@@ -4,13 +4,15 @@ import os
 import pickle
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from rps_cp import InputError, Verdict, read_instance, solve
+from rps_cp import InputError, Verdict, benchmark, read_instance, solve
 from rps_cp.strategies.catalogue import find_strategy
 from rps_cp.strategies.programs.languages import is_source_of_program
+from rps_cp.stress.programs.sanitizers import SanitizedCopy
 from rps_cp.stress.programs.source_hints import opens_standard_input, why_input_is_ignored
 
 from support import (
@@ -19,6 +21,7 @@ from support import (
     ROOT,
     cli,
     eventually,
+    linux_only,
     match,
     needs,
     posix_only,
@@ -118,6 +121,98 @@ def test_a_compilers_error_ends_the_run(name, text, said):
     status, out, err = stress(save(name, text))
     assert (status, out, os.listdir(), "\033" in err) == (2, "", [name], False)
     assert re.search(f"{name} does not compile:.*{said}", err, re.S)
+
+
+DEEP = {  # each recurses DEPTH times on line 2, and then prints 1
+    "deep.c": "#include <stdio.h>\n"
+    "int go(long n) { volatile char frame[80] = {1}; return n ? go(n - 1) * frame[0] : 1; }\n"
+    'int main() { getchar(); printf("%d", go(DEPTH)); }',
+    "Deep.java": "class Deep {\n"
+    "static long go(long n) { return n == 0 ? 1 : Math.min(go(n - 1), n); }\n"
+    "public static void main(String[] a) throws Exception "
+    "{ System.in.read(); System.out.println(go(DEPTH)); } }",
+    "deep.js": "require('fs').readFileSync(0);\n"
+    "function go(n) { return n ? Math.min(go(n - 1), n) : 1; }\n"
+    "console.log(go(DEPTH));",
+    "deep.py": "import functools, sys; sys.setrecursionlimit(10**9); input()\n"
+    "go = functools.cache(lambda n: go(n - 1) if n else 1)\n"
+    "print(go(DEPTH))",
+}
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("name", "depth"),
+    each(("deep.c", 10**6), ("Deep.java", 200_000), ("deep.js", 10**6), ("deep.py", 50_000)),
+)
+def test_the_stack_may_grow_to_the_memory_limit(name, depth):
+    if name == "deep.py" and sys.version_info >= (3, 12):
+        depth = 300  # these count the calls through C themselves
+    save(name, DEEP[name].replace("DEPTH", str(depth)))
+    status, out, _ = stress(name, MUST_LOSE, "--time-limit", 60, runs=0)
+    assert status == 0, out
+    assert ("1 of 1 chosen input ran to the end" in out) == (name == "deep.c")
+    assert solve(read_instance(MUST_LOSE), Path(name)).verdict is Verdict.YES
+
+
+@linux_only
+@needs("gcc")
+def test_a_command_gets_such_a_stack_too_and_a_smaller_limit_still_holds():
+    subprocess.run(["gcc", save("deep.c", DEEP["deep.c"].replace("DEPTH", "1000000"))], check=True)
+    assert benchmark(MUST_LOSE, "cmd:./a.out", "runs.jsonl", 60)["outcome"][0] == "yes"
+    assert (
+        benchmark(MUST_LOSE, "cmd:./a.out", "runs.jsonl", 60, memory_limit=60).cause[0] == "memory"
+    )
+
+
+@linux_only
+@needs("gcc")
+def test_a_stack_that_only_the_sanitized_copy_overflows_is_no_fault(monkeypatch):
+    monkeypatch.setattr("rps_cp.stress.programs.sanitizers._LARGEST_STACK_MB", 8)
+    copy = SanitizedCopy(find_strategy(save("deep.c", DEEP["deep.c"].replace("DEPTH", "1000000"))))
+    assert copy.blame("1") == []
+    assert copy.clean_runs == 0
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("name", "effect"),
+    each(("deep.c", "stack-overflow"), ("Deep.java", "it crashes"), ("deep.js", "it crashes")),
+)
+@pytest.mark.slow
+def test_endless_recursion_is_traced_to_its_line(name, effect):
+    save(name, DEEP[name].replace("DEPTH", "-1"))
+    status, out, _ = stress(name, MUST_LOSE, "--time-limit", 60, runs=1)
+    assert status == 1
+    assert f"as endless recursion would.\n{name} line 2: {effect}" in out
+
+
+@needs("g++")
+@pytest.mark.slow
+def test_an_index_past_the_size_is_blamed_on_its_line_though_it_is_inside_the_capacity():
+    uses = [
+        "numbers[3]",
+        "numbers.data()[3]",
+        "*numbers.end()",
+        "bits[3]",
+        "std::as_const(bits)[3]",
+        "word[4]",
+        "numbers[2] + bits[2] + word[3]",
+    ]
+    lines = [
+        "#include <bits/stdc++.h>",
+        'int main() { int use; std::cin >> use; std::string word = "abc";',
+        "std::vector<int> numbers(3); numbers.reserve(20); std::vector<bool> bits(3);",
+        *(f"if (use == {number}) std::cout << {use};" for number, use in enumerate(uses)),
+        "}",
+    ]
+    copy = SanitizedCopy(find_strategy(save("a.cpp", "\n".join(lines))))
+    past, overflow = "an index is past the size", "container-overflow"
+    for number, effect in enumerate([past, overflow, overflow, past, past, past]):
+        (hint,) = copy.blame(str(number))
+        assert hint.startswith(f"a.cpp line {number + 4}: {effect}\n")
+    assert copy.blame("6") == []
+    assert copy.clean_runs == 1
 
 
 def test_a_missing_compiler_is_named(monkeypatch):

@@ -23,6 +23,7 @@ _STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spa
 _EVENTS = {"open", "import", "sqlite3.connect", *_LOADS, *_STARTS}
 
 _entries: dict[str, bytes] = {}  # what this process has logged, by the file's absolute path
+_lasting_entries: dict[str, bytes] = {}
 
 
 def listen_in_all_descendants(log: str) -> None:
@@ -32,8 +33,15 @@ def listen_in_all_descendants(log: str) -> None:
     _listen(log)
 
 
+def count_for_every_job() -> None:
+    """Keep the files so far in each later log. A worker imports once, on behalf of all its jobs."""
+    _lasting_entries.update(_entries)
+
+
 def restart_log(log: str) -> None:
-    """Leave in the log only what this process has named, as a worker did in its imports."""
+    """Forget the files of an earlier job."""
+    _entries.clear()
+    _entries.update(_lasting_entries)
     with open(log, "wb") as file:
         file.writelines(_entries.values())
 

@@ -25,7 +25,8 @@ class Language(NamedTuple):
     stack_flag: str = ""  # for a runtime that limits the stack itself, with a place for kilobytes
 
     def stack_flags(self, megabytes: float) -> list[str]:
-        kilobytes = int(min(megabytes - 1, 1024) * 1024)
+        """Return the flags for such a stack. The runtime needs a margin, and Java takes 1 GB."""
+        kilobytes = int(min(max(megabytes - 1, 1), 1024) * 1024)
         return self.stack_flag.format(kilobytes).split()
 
 

@@ -5,6 +5,7 @@ again with them. They do not see a variable that is read before it is set.
 """
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,15 +18,13 @@ from rps_cp.strategies.programs.crashes import crash_location, crash_summary
 from rps_cp.strategies.programs.program import Program
 from rps_cp.stress.programs.source_hints import line_hint
 
-_FLAGS = (
-    "-O0",
-    "-g",
-    "-fsanitize=address,undefined",
-    "-fno-sanitize-recover=all",
-    "-D_GLIBCXX_ASSERTIONS",
-)
+_FLAGS = ("-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# A vector's spare capacity is valid memory. These catch an index into it, and then a pointer.
+_CHECKED_CONTAINERS = ("-D_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_SANITIZE_VECTOR")
 _OPTIONS = ("ASAN_OPTIONS=detect_leaks=0:handle_abort=1", "UBSAN_OPTIONS=print_stacktrace=1")
+_INDEX_ASSERTION = r"Assertion .(__n|__pos|index) <=? (this->)?size\(\)' failed"
 _LIMITS = Limits(seconds=10, megabytes=2048)
+_LARGEST_STACK_MB = 1024  # that the address sanitizer keeps track of
 _SECONDS_IN_ALL = 20  # such a copy may be fifty times slower than the program itself
 
 # `cin >> x` writes to x inside GCC's own library, where the sanitizers see no overflow. These
@@ -50,6 +49,17 @@ void std::__istream_extract(std::istream& in, char* array, std::streamsize room)
 }
 #endif
 """
+# The library checks the index of every vector but this one. At -O0, these two take its place.
+_CHECKED_BITS = """
+#include <cassert>
+#include <vector>
+#ifdef __GLIBCXX__
+using Bits = std::vector<bool>;
+#define AT { assert(index < size()); return begin()[index]; }
+template<> Bits::reference Bits::operator[](size_type index) AT
+template<> Bits::const_reference Bits::operator[](size_type index) const AT
+#endif
+"""
 
 
 class SanitizedCopy:
@@ -61,13 +71,18 @@ class SanitizedCopy:
         with suppress(StrategyError):  # not every compiler has the sanitizers
             self._built = _build_sanitized(program)
 
-    def blame(self, text: str) -> list[str]:
-        """Return a hint on the line that the sanitizers blame on this input, if there is one."""
+    def blame(self, text: str, stack_mb: float | None = None) -> list[str]:
+        """Return a hint on the line that the sanitizers blame on this input, if there is one.
+
+        This copy needs far more stack than the program. So an overflow of the stack is only blamed
+        if the program has crashed too, with the stack of `stack_mb` that the copy then gets.
+        """
         if not self._built or self._seconds_used > _SECONDS_IN_ALL:
             return []
         command = ["env", *_OPTIONS, *self._built.arguments]
+        stack = min(stack_mb or _LARGEST_STACK_MB, _LARGEST_STACK_MB)
         output = run_command(
-            command, text, limits=_LIMITS, may_print_more=True, in_empty_folder=True, stack_mb=1024
+            command, text, limits=_LIMITS, may_print_more=True, in_empty_folder=True, stack_mb=stack
         )
         how, errors = output.termination.how, output.errors
         self._seconds_used += _LIMITS.seconds if how == "time" else output.termination.cpu_seconds
@@ -80,7 +95,12 @@ class SanitizedCopy:
         name = os.path.basename(self._path)
         if not (found := crash_location(report, name)):
             return []
-        return [line_hint(self._path, found[1], crash_summary(errors, name).rpartition(", at ")[0])]
+        effect = crash_summary(errors, name).rpartition(", at ")[0]
+        if effect == "stack-overflow" and not stack_mb:
+            return []
+        if re.fullmatch(_INDEX_ASSERTION, effect):
+            effect = "an index is past the size"
+        return [line_hint(self._path, found[1], effect)]
 
 
 def _build_sanitized(program: Program) -> CompiledProgram:
@@ -89,5 +109,6 @@ def _build_sanitized(program: Program) -> CompiledProgram:
         return build(program.language, program.path, _FLAGS, program.standard)
     with TemporaryDirectory() as folder:
         addition = Path(folder, "rps_cp_checked_reading.cpp")
-        addition.write_text(_CHECKED_READING)
-        return build(program.language, program.path, (*_FLAGS, str(addition)), program.standard)
+        addition.write_text(_CHECKED_READING + _CHECKED_BITS)
+        flags = (*_FLAGS, *_CHECKED_CONTAINERS, str(addition))
+        return build(program.language, program.path, flags, program.standard)

@@ -68,16 +68,15 @@ class ProgramSubject(Subject):
             raise InputError(f"{self.program.label} {other.hint}")
 
     def with_cause(self, found: Counterexample, ask: Ask) -> Counterexample:
-        if found.kind is Fault.EXTRA_OUTPUT:
+        if found.kind in (Fault.EXTRA_OUTPUT, Fault.SLOW):
             return found
-        path = self.program.path
-        if self._has_sanitizers:
-            # C and C++ name no line when they crash, and an overflow may only spoil the answer.
-            hints = self._sanitized_copy.blame(self.problem.text(found.instance))
-        else:
-            hints = where_it_crashes(path, found.trial.errors)
+        text = self.problem.text(found.instance)
+        if found.kind is Fault.MEMORY:
+            return found._replace(hints=self._if_the_stack_takes_the_memory(text))
+        stack_mb = self.limits.megabytes if found.kind is Fault.CRASH else None
+        hints = self._blamed_line(text, found.trial.errors, stack_mb)
         if not hints and not self._printed:
-            hints = why_input_is_ignored(path, self.has_read, has_printed=True)
+            hints = why_input_is_ignored(self.program.path, self.has_read, has_printed=True)
         return found._replace(hints=hints)
 
     def on_unchanging_output(self, only_answer: str) -> list[str]:
@@ -132,7 +131,8 @@ class ProgramSubject(Subject):
         if findings.peak_mb > _SMALL_MB:
             return findings
         texts = {self.problem.text(t.given) for t in costliest if Fault.SLOW not in t.faults}
-        arguments, in_empty_folder = self.program.arguments, self.program.in_empty_folder
+        arguments = self.program.command(self.limits.megabytes)
+        in_empty_folder = self.program.in_empty_folder
         peaks = [remeasure_peak_mb(arguments, text, self.limits, in_empty_folder) for text in texts]
         return findings._replace(peak_mb=max(filter(None, peaks), default=findings.peak_mb))
 
@@ -143,6 +143,21 @@ class ProgramSubject(Subject):
     def _run(self, given: Input) -> CommandOutput:
         text = self.problem.text(given)
         return self.program.run(text, _KEPT_OUTPUT, self.limits, may_print_more=True)
+
+    def _blamed_line(self, text: str, errors: str, stack_mb: float | None) -> list[str]:
+        """C and C++ name no line when they crash, and an overflow may only spoil the answer."""
+        if self._has_sanitizers:
+            return self._sanitized_copy.blame(text, stack_mb)
+        return where_it_crashes(self.program.path, errors)
+
+    def _if_the_stack_takes_the_memory(self, text: str) -> list[str]:
+        """Endless recursion reaches the memory limit. On a smaller stack it crashes, at a line."""
+        stack_mb = self.limits.megabytes / 8
+        output = self.program.run(text, _KEPT_OUTPUT, self.limits, True, stack_mb)
+        if output.termination.how != "crash":
+            return []
+        hint = f"With its stack held to {stack_mb:g} MB it crashes, as endless recursion would."
+        return [hint, *self._blamed_line(text, output.errors, stack_mb)]
 
     def _too_slow(self, trial: Trial, output: CommandOutput) -> str:
         """Printing may be what took the time. No run can show that it would never have ended."""

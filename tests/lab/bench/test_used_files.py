@@ -243,6 +243,11 @@ def test_two_copies_of_a_program_keep_their_own_helpers():
     assert Path("runs.jsonl").read_text().count('"is_check": false') == 2
 
 
+def test_a_program_does_not_inherit_the_helpers_of_the_one_before():
+    benchmark(MUST_LOSE, [save(name, "print(1)") for name in ("one.py", "two.py")], "runs.jsonl")
+    assert list(last_helpers()) == [os.path.join("{model}", "two.py")]
+
+
 def test_the_users_own_sitecustomize_is_still_loaded(monkeypatch):
     save("site/sitecustomize.py", "import builtins\nbuiltins.ANSWER = 1")
     monkeypatch.setenv("PYTHONPATH", os.path.abspath("site"))
