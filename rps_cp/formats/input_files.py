@@ -12,7 +12,7 @@ from rps_cp.files.reading import OnBadFile, decode, first_characters, open_input
 from rps_cp.formats.account import abridged, account
 from rps_cp.formats.answers import answer_words, gaps_after, statements
 from rps_cp.formats.hands import holds_a_hand
-from rps_cp.formats.lines import Line, are_numbers, read_lines, read_text
+from rps_cp.formats.lines import Line, are_numbers, error_at, read_lines, read_text
 from rps_cp.formats.strict import Validator, validated_text
 from rps_cp.game.instance import JUDGE_SCRIPT
 from rps_cp.messages import Warn
@@ -166,6 +166,8 @@ class Reader(ABC, Generic[Given, Stated]):
                 lines = [line for line in others if line.values]
                 if has_only_comments and not any(map(self.holds_values, lines)):
                     return [], ""
+                if entry := next((line for line in lines if '"input":' in line.text), None):
+                    raise error_at(entry.number, "JSON is read only if nothing stands around it")
                 raise self.why_no_test(lines or others)
         if len(found) > _MOST_TESTS:
             raise InputError(f"more than {_MOST_TESTS:,} instances")

@@ -23,6 +23,7 @@ _OTHER_SEPARATORS = re.compile(
 )
 _MARGIN = re.compile(r"[/%> ]*(--? )?")  # the mark of a comment, a quotation or an item in a list
 _COMMENT_MARK = re.compile(r"#(?!\d)|//")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in what was saved from a terminal
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _ENDS_OF_LABELS = (":", "=", "->", "=>")
 _AS_ASCII = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # the full-width forms
@@ -134,6 +135,7 @@ def read_lines(text: io.TextIOBase) -> list[Line]:
 
 def parse_line(number: int, text: str) -> list[Line]:
     """Return a line unless it is blank, and a comment at its end as a second line with a #."""
+    text = _COLOUR_CODE.sub("", text)
     if _CONTROL_CHARACTER.search(text):
         raise error_at(number, "this is binary data, not text")
     if len(text) > _LONGEST_LINE:

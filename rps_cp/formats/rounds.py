@@ -73,8 +73,11 @@ class RoundsReader(Reader[list[Kept], Winners]):
                 others += run.count.label_alone()
             _check_length(run, above.after)
         found = []
-        if runs:  # The last line before the first test may count the tests, or number them.
-            _refuse_lost_round(opening.after[:-1])
+        if runs and opening.after:
+            *prose, title = opening.after  # which may count the tests, or be a header row
+            _refuse_lost_round(prose)
+            if [word.lower() for word in title.values] == ["player2", "player1"]:
+                raise error_at(title.number, "the first column has to be that of Player1")
         for run in runs:
             _refuse_lost_round(run.after)
             found.append(FoundTest(run.rounds, run.count or run.first, run.last, bool(run.count)))

@@ -35,6 +35,7 @@ FORMS = {
     "full-width spaces": lambda text: text.replace(" ", "\u3000"),
     "commas": lambda text: text.replace(" ", ", "),
     "semicolons": lambda text: text.replace(" ", ";"),
+    "colours": lambda text: "\x1b[1;32m" + text.replace(" ", "\x1b[0m "),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: (TITLE + text).replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a BOM": lambda text: text.encode("utf-16-be"),
@@ -150,6 +151,8 @@ def test_large_instances_have_a_line_for_each_script():
         ("rounds", "1\nPiedra Papel\n" + CODE, "line 2: unknown word 'Piedra'"),
         ("rounds", "# 1\n# Rock Papr\n" + CODE, "line 2: unknown word 'Papr'"),
         ("rounds", "2\n" + CODE, "line 1: expected 2 rounds"),
+        ("rounds", "Player2,Player1\nRock,Paper\n", "line 1: the first column has to be"),
+        ("solve", '// mine\n[{"input": "3 2"}]', "line 2: JSON is read only if"),
         ("rounds", "1\nRock\n", "line 2: expected 2 hands, found 1"),
     ],
 )
