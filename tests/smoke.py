@@ -1,6 +1,7 @@
 """A little of each library's work. CI runs this file by name, at the lowest versions admitted."""
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 from dratify import check_proof, parse_dimacs
@@ -14,7 +15,9 @@ from support import HARDEST, MUST_LOSE, cli, save
 def test_every_strategy_is_run_and_reported():
     assert cli("bench", MUST_LOSE, HARDEST, "--time-limit", 60, "-o", "r.jsonl")[0] == 0
     runs = rps_cp.read_results("r.jsonl")
-    assert sorted(runs["strategy"]) == sorted(2 * built_in_names())
+    # Exact, the solver of `linear`, has no wheel for the newest Python.
+    installed = [name for name in built_in_names() if name != "linear" or find_spec("exact")]
+    assert sorted(runs["strategy"]) == sorted(2 * installed)
     assert runs["verdict"].value_counts().to_dict() == dict.fromkeys(["yes", "no"], len(runs) // 2)
     assert cli("report", "r.jsonl", "-o", "r.html")[0] == 0
     assert "image/svg" in Path("r.html").read_text("utf-8")
