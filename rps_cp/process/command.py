@@ -134,7 +134,8 @@ def _wait_within(
     def watch() -> None:
         nonlocal passed
         while not passed and not ended.wait(POLL_SECONDS):
-            passed = watcher.limit_passed(tree.children_besides(earlier), monotonic())
+            roots = {process.pid, *tree.children_besides(earlier)}
+            passed = watcher.limit_passed(roots, monotonic())
         if not ended.is_set():
             tree.kill(process.pid)
 
