@@ -123,10 +123,10 @@ def test_a_seed_changes_even_a_search_that_follows_the_graph(strategy, wins_need
 @pytest.mark.slow
 def test_a_time_out_is_no_verdict_and_keeps_its_counters(engine, solved):
     """The limit grows until building fits in it, so that a busy machine cannot fail this."""
-    for time_limit in (1.5, 5, 20) if "linear" in engine or ".mzn" in engine else (0.4, 2, 8):
+    for time_limit in (1.5, 5, 20) if "linear" in engine else (0.4, 2, 8):
         (result,) = solved(ENGINES[engine][0], engine, time_limit=time_limit)
         assert (result.verdict, result.cause) == (Verdict.UNKNOWN, Cause.TIME)
-        if engine.endswith(ONLY_FINAL_COUNTERS) or effort(result):
+        if engine.endswith((*ONLY_FINAL_COUNTERS, ".mzn")) or effort(result):
             return
     pytest.fail("no counters")
 

@@ -55,7 +55,7 @@ LANGUAGES = (
     Language(
         "Java",
         ".java",
-        "javac -encoding UTF-8 -nowarn -d {out} {source}",
+        "javac -encoding UTF-8 -nowarn -Xprefer:source -d {out} {source}",
         f"java -XX:+UseSerialGC {_JUDGE} -cp {{out}} {{main}}",
         (2, 1),
         (2, 16),
