@@ -14,7 +14,7 @@ from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple
 
 from rps_cp.engines.base import Engine
-from rps_cp.engines.formula import Formula
+from rps_cp.engines.sat import Cnf, Formula
 
 Kind = Literal["variables", "constraints", "assumptions", "decision_strategies", "domains"]
 
@@ -76,7 +76,7 @@ class Recorder:
 
     def added_to(self, engine: Any) -> dict[Stack, list[Part]]:
         """Return what was added to the model of a `CpSat` or a `Cnf`, in the order of adding."""
-        stated = engine.formula if hasattr(engine, "formula") else engine.model
+        stated = engine.formula if isinstance(engine, Cnf) else engine.model
         growth = self._models.get(stated) or _Growth(stated)
         growth.note(())
         return growth.added

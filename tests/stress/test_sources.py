@@ -254,7 +254,7 @@ def test_a_source_that_python_cannot_decode_is_a_compile_error(lines_before):
     name = save("a.py", b"\n" * lines_before + "# 연습\nprint(0)\n".encode("cp949"))
     status, _, err = stress(name)
     assert (status, os.listdir()) == (2, [name])
-    assert "does not compile: SyntaxError" in err
+    assert re.search(r"(?s)does not compile:.*SyntaxError", err)
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ CallChain = tuple[tuple[str, int], ...]
 RestrictionsByChain = dict[CallChain, list["Part"]]
 """The constraints, the assumptions and the domains that each chain has stated."""
 
+_GENERATED = "__create_fn__"  # by `dataclasses`, whose constructors have no line to show
 _MOST_SHOWN = 3
 _FEW_SOLUTIONS, _MANY_SOLUTIONS, _MOST_KNOWN = 20, 200, 2000
 _SECONDS = 120
@@ -98,10 +99,12 @@ def _call_chain(stack: "Stack") -> CallChain:
 
     chain, is_in_comprehension = [], False
     for function, line in reversed(stack):
+        code = function.code
+        is_written = code.co_name != DEMAND_TREE and not code.co_qualname.startswith(_GENERATED)
         # A comprehension may run as a function, but the line that holds it is not its caller.
-        if not is_in_comprehension and function.code.co_name != DEMAND_TREE:
-            chain.append((function.code.co_filename, line))
-        is_in_comprehension = function.code.co_name in (*COMPREHENSIONS, "<genexpr>")
+        if is_written and not is_in_comprehension:
+            chain.append((code.co_filename, line))
+        is_in_comprehension = code.co_name in (*COMPREHENSIONS, "<genexpr>")
     return tuple(chain)
 
 
