@@ -33,6 +33,7 @@ class Folder:
         self._whole = os.path.dirname(os.path.abspath(self._path))
         with _importing:
             self._package = _packages.setdefault(self._whole, f"{PREFIX}{len(_packages) + 1}")
+        _forget_listings([self._whole])
         self._full_names: dict[str, str] = {}
         # `importlib.import_module` does not call `__import__`, so it needs a stand-in too.
         self._importlib = ModuleType("importlib")
@@ -67,7 +68,7 @@ class Folder:
 
     def neighbour(self, name: str) -> ModuleSpec | None:
         """Return the neighbour that a name without dots stands for, if there is one."""
-        spec = None if name in _NEVER_NEIGHBOURS else _find(name, [self._whole])
+        spec = None if name in _NEVER_NEIGHBOURS else PathFinder.find_spec(name, [self._whole])
         # A library comes before a plain folder, as for a script, and before the file itself.
         if spec and spec.origin in (None, os.path.abspath(self._path)):
             library = find_spec(name)
@@ -108,7 +109,10 @@ class _Finder:
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, _: object = None) -> ModuleSpec | None:
-        spec = _find(name, path) if path and name.startswith(PREFIX) else None
+        if not path or not name.startswith(PREFIX):
+            return None
+        _forget_listings(path)
+        spec = PathFinder.find_spec(name, path)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path)
         return spec
@@ -122,7 +126,7 @@ class _Loader(SourceFileLoader):
         folder.run(self.get_data(self.path), folder.short_path(self.path), module)
 
 
-def _find(name: str, folders: Sequence[str]) -> ModuleSpec | None:
-    for folder in folders:  # Python's own list of its files may be out of date
+def _forget_listings(folders: Sequence[str]) -> None:
+    """Python keeps a list of each folder's files, which may be out of date."""
+    for folder in folders:
         sys.path_importer_cache.pop(folder, None)
-    return PathFinder.find_spec(name, folders)
