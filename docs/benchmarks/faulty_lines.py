@@ -103,10 +103,10 @@ def with_fault(fault: PlantedFault) -> tuple[str, int]:
 
 
 def stop_at_exclusion(progress: object) -> None:
-    if isinstance(progress, Counterexample):
-        detail = progress.trial.faults[progress.kind]
-        if progress.kind == "wrong answer" or "too tight" in detail:
-            raise FirstExclusionError(progress)
+    if not isinstance(progress, Counterexample):
+        return
+    if progress.kind == "wrong answer" or progress.trial.misses_plays:
+        raise FirstExclusionError(progress)
 
 
 def outcome(fault: PlantedFault, seed: int, folder: str) -> list[bool]:
@@ -118,7 +118,8 @@ def outcome(fault: PlantedFault, seed: int, folder: str) -> list[bool]:
         stress_test(f"{path}{fault.options}", seed=seed, on_progress=stop_at_exclusion)
         is_caught, shown = False, []
     except FirstExclusionError as stopped:
-        is_caught, shown = True, [suspect.number for suspect in stopped.args[0].suspects]
+        suspects = stopped.args[0].suspects
+        is_caught, shown = True, [each.number if each.path == str(path) else 0 for each in suspects]
     print(f"{fault.model}:{number} {fault.new!r} shows {shown}", file=sys.stderr)
     return [is_caught, number in shown, shown[:1] == [number]]
 
