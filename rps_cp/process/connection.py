@@ -104,7 +104,7 @@ class WorkerConnection:
 
     def close(self) -> None:
         """Kill the worker and its job, and remove their temporary files."""
-        self._is_listening = False
+        was_open, self._is_listening = self._is_listening, False
         if self._job_pid:
             tree.kill(self._job_pid)
             self._job_pid = None
@@ -112,6 +112,8 @@ class WorkerConnection:
             tree.kill(self._process.pid)
         tree.kill_group(self._process.pid)
         self._process.wait()
+        if was_open:  # a job that was forked just now is in neither the tree nor the group
+            tree.kill_session(self._process.pid)
         with suppress(OSError):
             assert self._process.stdin
             self._process.stdin.close()

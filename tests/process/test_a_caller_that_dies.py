@@ -10,8 +10,9 @@ from threading import Thread
 import psutil
 import pytest
 
+from rps_cp.process import tree
+from rps_cp.process.connection import WorkerConnection
 from rps_cp.process.pool import WorkerPool
-from rps_cp.process.tree import cpu_and_memory
 
 from support import eventually, is_gone, posix_only
 
@@ -94,7 +95,7 @@ def test_no_worker_outlives_its_caller_though_it_is_stuck_in_compiled_code(scrip
     with subprocess.Popen([sys.executable, "-c", script]) as caller:
         children = psutil.Process(caller.pid).children
         try:
-            eventually(lambda: cpu_and_memory(each.pid for each in children())[0] > 1)
+            eventually(lambda: tree.cpu_and_memory(each.pid for each in children())[0] > 1)
         finally:
             family = children(recursive=True)
             caller.terminate()
@@ -119,3 +120,18 @@ def test_ctrl_c_during_the_start_leaves_no_worker(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             pool.call(len, "")
     assert set(psutil.Process().children()) <= before
+
+
+def test_ctrl_c_leaves_no_job_that_was_forked_while_its_worker_was_killed(monkeypatch):
+    jobs = []
+
+    def interrupt_once_it_has_forked(connection):
+        worker = psutil.Process(connection._process.pid)
+        jobs.extend(eventually(lambda: Path("begun").exists() and worker.children()))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(WorkerConnection, "_next_reply", interrupt_once_it_has_forked)
+    monkeypatch.setattr(tree, "_members", lambda pid: [psutil.Process(pid)])  # as a moment before
+    with WorkerPool() as pool, pytest.raises(KeyboardInterrupt):
+        pool.call(exec, "import time; open('begun', 'w'); time.sleep(100)")
+    assert eventually(lambda: is_gone(jobs[0].pid))
