@@ -178,7 +178,6 @@ def test_light_commands_load_no_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "rps_cp", *arguments]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "rps_cp.cli" in imported
-    assert not re.search(
-        r"\| +(ortools|pysat|constraint|numpy|rich|matplotlib|psutil|dataclasses|inspect)\b",
-        imported,
-    )
+    heavy = "ortools|pysat|constraint|numpy|rich|matplotlib|psutil"
+    heavy += "|dataclasses|inspect" * (sys.version_info < (3, 14))  # later, argparse loads them
+    assert not re.search(rf"\| +({heavy})\b", imported)

@@ -30,6 +30,7 @@ class _Hasher(CodePickler):
 
     def __init__(self, modules: set[str]) -> None:
         self._pickled, self._texts, self._modules = BytesIO(), sha256(), modules
+        self._previous: object = None
         super().__init__(self._pickled)
 
     def hash(self, value: object) -> str:
@@ -38,6 +39,10 @@ class _Hasher(CodePickler):
 
     def persistent_id(self, value: Any) -> Any:
         """Return what stands for this value in the pickle, or None if it stands for itself."""
+        previous, self._previous = self._previous, value
+        # Since Python 3.13 a class has its line among its attributes. A value follows its key.
+        if type(previous) is str and previous == "__firstlineno__" and type(value) is int:
+            return 0
         if type(value) in (str, bytes):  # a pickle would show which equal texts are one object
             self._texts.update(ascii(value).encode())
             return 0
