@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, closing
 from itertools import product
 from typing import Any, NamedTuple
 
+from rps_cp.errors import StrategyError
 from rps_cp.inspection.option import NO_GROUP, WITHOUT
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.loop import BenchOptions
@@ -13,7 +14,7 @@ from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs
 from rps_cp.lab.results.records import RunLimits
 from rps_cp.lab.roles import WRONG_PLAY, Roles, small_instances
 from rps_cp.messages import plural
-from rps_cp.result import Cause, Result
+from rps_cp.result import Cause, Result, Verdict
 from rps_cp.strategies.catalogue import with_options
 from rps_cp.strategies.model import Model
 
@@ -66,6 +67,12 @@ def ablate(model: Model, rows: Sequence[Row], groups: Sequence[str], runs: Runs)
     for name in tried:  # the user's instances may show what the small ones did not
         if any(result.cause is Cause.WRONG_PLAY for result in results[name]):
             roles.differences[name] = WRONG_PLAY
+        for (_, info), loosened, result in zip(runs.instances, results[name], whole, strict=True):
+            if loosened.hands and result.verdict is Verdict.NO:
+                raise StrategyError(
+                    f"{model.label} is wrong as it stands (it answers 0 on {info.instance}, "
+                    f"but finds a winning play without {name}); see rps-cp stress"
+                )
     for row in rows:
         name = row["name"]
         row |= {"role": None, "difference": "", "tested_on": roles.tested_on[name]}
@@ -126,7 +133,7 @@ def _verdict(rows: Sequence[Row], instances: int) -> str:
     return (
         f"For the time to find one play, {_doing(helping, 'help')}, {_doing(hurting, 'hurt')}, "
         f"and {_doing(unclear, 'make')} no clear difference{too_few}. "
-        "A group that is idle here may still matter to --all."
+        "A group that makes no difference here may still matter to --all."
     ).replace("none makes no clear difference", "none is unclear")
 
 

@@ -66,7 +66,7 @@ class Option(NamedTuple):
         try:
             return spellings[text.lower()] if spellings else type(self.default)(text)
         except (KeyError, ValueError):
-            several = " (only bench and compare take several values)"
+            several = " (only bench, compare and tune take several values)"
             hint = several if "|" in text else suggestion(text, list(spellings))
             raise StrategyError(f"{name} cannot be {text!r}{hint}; it takes {self.valid}") from None
 

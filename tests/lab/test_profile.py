@@ -211,3 +211,14 @@ def test_the_time_decides_and_only_by_a_whole_interval():
 
 def test_the_manuals_commands_print_what_it_shows():
     assert run_examples((ROOT / "docs" / "profile.md").read_text("utf-8")) == 2
+
+
+def test_a_group_that_loses_an_answer_is_not_said_to_help():
+    model = Path(tutorial_model())
+    too_tight = "    if instance.wins_needed == 8:\n        model.add_bool_or([])\n\n    def plays"
+    model.write_text(model.read_text().replace("    def plays", too_tight))
+    status, out, err = cli(
+        "profile", save("yes.in", generate("cyclic", 8)), "-s", model, "--ablate"
+    )
+    assert (status, out) == (2, "")
+    assert "it answers 0 on yes.in, but finds a winning play without line_" in err

@@ -27,7 +27,7 @@ EXAMPLES = """
 
 _LONGEST_SUMMARY = 100
 _LEGEND = """\
-redundant: no difference was found in the plays of small instances, which is not a proof.
+redundant: no wrong play was found without it on small instances, which is not a proof.
 time: the processor time without the group over that with it, so above 1 the group helps.
 An unsolved run counts as twice the limit. conflicts: the same ratio for those that were made."""
 
@@ -78,7 +78,8 @@ def _print_sizes(found: Profile) -> None:
         name = "  " * row["depth"] + row["name"]
         table.append([name, shorten(row["summary"], _LONGEST_SUMMARY), *sizes])
     print_table(table, text_columns=2)
-    print("The rest of the building time goes to work that adds nothing to the model.")
+    if round(total["build_share"], 2) < 1:
+        print("The rest of the building time goes to work that adds nothing to the model.")
     stats, solved = total_stats(results), sum(not result.cause for result in results)
     if "booleans" in stats:
         print(f"CP-SAT searches {plural(stats['booleans'], 'Boolean')}.")
@@ -86,7 +87,8 @@ def _print_sizes(found: Profile) -> None:
     print(
         f"Solved {solved} of {plural(len(results), 'instance')}, with {effort}"
         f"{sum(result.solve_seconds for result in results):.2f} s of solving "
-        f"after {sum(result.build_seconds for result in results):.2f} s of building."
+        f"after {sum(result.build_seconds for result in results):.2f} s of building. "
+        "The answers are not checked."
     )
 
 

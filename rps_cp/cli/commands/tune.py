@@ -15,6 +15,7 @@ from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptions
 from rps_cp.lab.tuning.procedure import DEFAULT_BUDGET, Tuning, TuningInterrupted, tune_strategy
 from rps_cp.messages import plural
+from rps_cp.options.labels import parse_options, split_label
 from rps_cp.strategies.catalogue import find_strategy
 
 EXAMPLES = """
@@ -82,19 +83,25 @@ def _sentences(tuning: Tuning) -> Iterator[str]:
     yield from (f"  {label} solves {count}" for label, count in tuning.solved.items())
     if tuning.ratio:
         value, interval, p = tuning.ratio.cells()
-        yield f"  the ratio of its time to the start's is {value} (95% interval {interval}, p {p})"
+        yield f"  the ratio of their times is {value} (95% interval {interval}, p {p})"
     if not tuning.label:
         yield "no right setting was found"
     elif tuning.start in tuning.wrong:
         yield "the starting setting is wrong, so there is no ratio"
+    elif tuning.label == tuning.start:
+        yield "no gain was shown, so the starting setting stays"
     elif not tuning.has_gain:
-        yield f"no gain was shown{', so the start stays' * (tuning.label == tuning.start)}"
+        yield "no gain was shown, as the interval holds 1; try this label on more instances"
 
 
 def _dropped(reasons: Mapping[str, str], why: str) -> Iterator[str]:
-    """The shortest labels come first, as they show best which option is at fault."""
-    if reasons:
-        yield f"{plural(len(reasons), 'setting')} dropped as {why}:"
+    """The options that they share, and the shortest labels, show best which one is at fault."""
+    if not reasons:
+        return
+    first, *others = (parse_options(split_label(label)[1]).items() for label in reasons)
+    shared = [f"{name}={value}" for name, value in first if all((name, value) in o for o in others)]
+    all_with = f", all with {','.join(shared)}" if shared and others else ""
+    yield f"{plural(len(reasons), 'setting')} dropped as {why}{all_with}:"
     for label in sorted(reasons, key=len)[:_MOST_NAMED]:
         yield f"  {label}: {reasons[label]}"
     if len(reasons) > _MOST_NAMED:

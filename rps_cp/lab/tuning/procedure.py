@@ -136,7 +136,8 @@ def _showing_percent(search: SettingSearch, step: Callable[[str], object]) -> It
     shown = 0
     while True:
         while shown < _PERCENT * min(1, search.seconds_spent() / search.budget):
-            step(f"{plural(len(search.tried), 'setting')}; best: {search.label(search.best)}")
+            tried, best = plural(len(search.tried), "setting"), search.label(search.best)
+            step(f"per cent of the budget, {tried}; best: {best}")
             shown += 1
         yield
 

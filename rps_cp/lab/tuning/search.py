@@ -98,7 +98,7 @@ class SettingSearch:
         try:
             self.trials.machine.provenances(strategy)
         except StrategyError as error:
-            self.trials.failed[strategy.label] = str(error)
+            self.trials.fail(strategy.label, str(error))
             return inf
         for run in self.trials.run(tasks()):
             record, runs = run.record, runs + 1

@@ -40,9 +40,14 @@ class Trials:
                 self.records.append(record)
                 run = Run(record, record.result.strategy, fault="")
                 if run.outcome == "failure":
-                    why = f"{record.info.instance}: {record.result.detail}"
-                    self.failed.setdefault(run.competitor, why)
+                    self.fail(run.competitor, f"{record.info.instance}: {record.result.detail}")
                 yield run
+
+    def fail(self, label: str, why: str) -> None:
+        """The first failure is shown at once, as it may be a slip in the label."""
+        if not self.failed:
+            self._warn(f"{label}: {why}")
+        self.failed.setdefault(label, why)
 
     def judged(self) -> list[Run]:
         """Confirm the answers so far, hold them against each other, and return all runs."""

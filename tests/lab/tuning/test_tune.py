@@ -167,7 +167,7 @@ def test_a_wrong_setting_never_wins_however_fast_it_is(bill, risk):
     bill(lambda options, name: 0.01 if options.get("risk") == risk else with_gains(options, name))
     status, out, err = cli("tune", "sweep", "-s", f"./mine.py:risk=none|{risk}", "--budget", 999)
     assert (status, out) == (1, "./mine.py:fast=on,form=b\n")
-    assert "dropped as wrong" in err
+    assert f"dropped as wrong, all with risk={risk}:" in err
     assert f"risk={risk}: sweep/keys-k3-n6-s" in err
 
 
