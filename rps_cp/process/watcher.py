@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import inf
+from time import thread_time
 from typing import NamedTuple
 
 from rps_cp.events import Clock
@@ -10,6 +11,8 @@ from rps_cp.process.clock import Times
 from rps_cp.process.termination import How, Termination
 
 POLL_SECONDS = 0.05
+# A sample of several processes is costly, and takes its time from a run that uses every core.
+_PAUSE_PER_WORK, _LONGEST_PAUSE = 50, 0.25
 _WORST_SLOWDOWN = 10  # on a busy machine, a second of processor time may take this many
 
 
@@ -35,7 +38,7 @@ class Watcher:
 
     def __init__(self, limits: Limits, clock: Clock, started: Times) -> None:
         self._limits, self._clock, self._started = limits, clock, started
-        self._sampled_at, self._cpu, self._peak_mb = started.wall, started.cpu, 0.0
+        self._sample_due, self._cpu, self._peak_mb = started.wall + POLL_SECONDS, started.cpu, 0.0
         self._pauses = 0
 
     def note_unbilled(self, spent: Times | None) -> None:
@@ -45,9 +48,11 @@ class Watcher:
 
     def limit_passed(self, roots: Iterable[int], now: float) -> How | None:
         """Take a sample if one is due, and return any limit that these trees have passed."""
-        if now - self._sampled_at >= POLL_SECONDS or self._passed(now):
-            self._sampled_at = now
+        if (now >= self._sample_due and self._limits != Limits()) or self._passed(now):
+            before = thread_time()
             self._note(*tree.cpu_and_memory(roots))
+            pause = _PAUSE_PER_WORK * (thread_time() - before)
+            self._sample_due = now + min(max(POLL_SECONDS, pause), _LONGEST_PAUSE)
         return self._passed(now)
 
     def termination(

@@ -24,17 +24,18 @@ from rps_cp.strategies.race import Race
 
 # Where each win calls for one particular hand, the problem is purely Boolean, and a SAT solver is
 # the fastest. Elsewhere games must be counted, which CP-SAT does with integers.
-FOR_SINGLE_BEATERS = ("places", "flow:presolve=on", "places:solver=cadical300", "flow")
+_BOOLEAN_FLOW = "flow:presolve=on,initial_polarity=POLARITY_TRUE,variable_activity_decay=0.95"
+FOR_SINGLE_BEATERS = ("places", _BOOLEAN_FLOW, "places:solver=cadical300", "flow")
 FOR_SEVERAL_BEATERS = ("flow", "flow:lp=1", "places", "flow:presolve=on")
 
 _MOST_CORES = 4
 _OPTIONS = {
-    "moment": Option(0.1, help="The seconds that matching runs alone, or more on a large grid."),
+    "moment": Option(0.05, help="The seconds that matching runs alone, or more on a large grid."),
     "cores": Option(0, help=f"How many cores to use. 0 means all, up to {_MOST_CORES}."),
 }
 _NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
-_STATES_PER_SECOND = 250_000  # if matching answers at all, it mostly does so at about this pace
-_REST_PER_WORK, _LONGEST_REST = 9, 1.0  # after that, it works a tenth of the time
+_STATES_PER_SECOND = 200_000  # if matching answers at all, it mostly does so at about this pace
+_REST_PER_WORK, _LONGEST_REST = 19, 1.0  # after that, it works a twentieth of the time
 
 
 class Schedule(NamedTuple):
@@ -107,7 +108,7 @@ class Auto(Strategy):
         options, nodes = self.describe().options, estimated_spots(instance)
         cores = int(options["cores"]) or min(_MOST_CORES, usable_cores())
         head_start = float(options["moment"]) * max(1, nodes / _NODES_PER_MOMENT)
-        turn = head_start + 1 + estimated_scores(instance) / _STATES_PER_SECOND
+        turn = head_start + estimated_scores(instance) / _STATES_PER_SECOND
         most_models = max(1, MOST_VARIABLES // estimated_variables(instance, nodes))
         return Schedule(cores, most_models, head_start, turn)
 

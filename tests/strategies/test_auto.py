@@ -54,8 +54,11 @@ def test_four_cores_get_different_models_on_both_engines_chosen_by_the_matrix(fa
     models, schedule = auto.models_for(instance), auto.schedule_for(instance)
     assert (models[0].label, len({model.label for model in models})) == (first, 4)
     assert {model.describe().engine for model in models[:3]} == {"PySAT", "CP-SAT"}
-    assert [schedule.models_at(seconds) for seconds in (0, 0.5, 5)] == [0, 3, 4]
-    assert [schedule.rest_after(seconds, work=0.1) for seconds in (0, 0.5, 5)] == [0, 0, 0.9]
+    times = 0, schedule.head_start, 5
+    assert [schedule.models_at(seconds) for seconds in times] == [0, 3, 4]
+    assert [schedule.rest_after(seconds, work=0.05) for seconds in times] == pytest.approx(
+        [0, 0, 0.95]
+    )
 
 
 @pytest.mark.parametrize(("usable", "used"), [(1, 1), (2, 2), (4, 4), (64, 4)])
