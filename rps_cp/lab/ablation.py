@@ -130,11 +130,11 @@ def _verdict(rows: Sequence[Row], instances: int) -> str:
     hurting = [row["name"] for row in redundant if (row["ratio_high"] or 1) < 1]
     unclear = [row["name"] for row in redundant if row["name"] not in helping + hurting]
     too_few = f" (an interval takes {FEWEST_INSTANCES} instances)" * (instances < FEWEST_INSTANCES)
+    rest = f"{_doing(unclear, 'make')} no clear difference" if unclear else "none is unclear"
     return (
         f"For the time to find one play, {_doing(helping, 'help')}, {_doing(hurting, 'hurt')}, "
-        f"and {_doing(unclear, 'make')} no clear difference{too_few}. "
-        "A group that makes no difference here may still matter to --all."
-    ).replace("none makes no clear difference", "none is unclear")
+        f"and {rest}{too_few}. A group that makes no difference here may still matter to --all."
+    )
 
 
 def _doing(names: Sequence[str], verb: str) -> str:

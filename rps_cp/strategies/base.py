@@ -40,6 +40,7 @@ class Description(NamedTuple):
         version: The version of its solver.
         missing: If its solver is not installed, how to get it.
         tunable: The options of its engine that `tune` may vary.
+        presets: The options that each preset of its engine sets.
     """
 
     engine: str
@@ -53,6 +54,7 @@ class Description(NamedTuple):
     version: str = ""
     missing: str = ""
     tunable: Mapping[str, Option] = {}
+    presets: Mapping[str, Mapping[str, Value]] = {}
 
 
 class Export(NamedTuple):

@@ -123,6 +123,7 @@ class Model(Strategy):
             version=engine.version(options) if is_available else "",
             missing="" if is_available else engine.how_to_get(options),
             tunable=engine.tunable(),
+            presets=engine.presets,
         )
 
     def export(self, instance: Instance, file_name: str, comment: str) -> Export:

@@ -1,6 +1,6 @@
 """Tuning from start to end: keep instances back, search on the others, and test the winner."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from random import Random
 from shlex import quote
@@ -100,7 +100,7 @@ def tune_strategy(
         search = SettingSearch(space, trials, budget, random)
         try:
             with progress(_PERCENT) as step:
-                search.run(training, _showing_percent(search, step).__next__)
+                search.run(training, _showing_percent(search, step))
             first_of_the_test = len(trials.records)
             tuning = _test_the_winner(search, kept_back, progress)
         except KeyboardInterrupt:
@@ -131,15 +131,19 @@ def split_in_halves(
     return training, kept_back
 
 
-def _showing_percent(search: SettingSearch, step: Callable[[str], object]) -> Iterator[None]:
-    """Each time it is resumed, take a step for each further percent of the budget."""
+def _showing_percent(search: SettingSearch, step: Callable[[str], object]) -> Callable[[], None]:
+    """Return a function that takes a step for each further per cent of the budget that is spent."""
     shown = 0
-    while True:
-        while shown < _PERCENT * min(1, search.seconds_spent() / search.budget):
-            tried, best = plural(len(search.tried), "setting"), search.label(search.best)
+
+    def catch_up() -> None:
+        nonlocal shown
+        spent = int(_PERCENT * min(1, search.seconds_spent() / search.budget))
+        tried, best = plural(len(search.tried), "setting"), search.label(search.best)
+        while shown < spent:
             step(f"per cent of the budget, {tried}; best: {best}")
             shown += 1
-        yield
+
+    return catch_up
 
 
 def _test_the_winner(
@@ -161,9 +165,10 @@ def _test_the_winner(
         ratio = ratio_of([(runs[winner, each], runs[start, each]) for each in hashes])
     label = start if ratio and ratio.value >= 1 else next(iter(right), None)
     values = runs[winner, hashes[0]].record.provenance.options
+    changed = {name: values.get(name, text) for name, text in search.best.items()}
     return Tuning(
         label,
-        {name: values[name] for name in search.best} if label == winner else {},
+        changed if label == winner else {},
         start,
         winner,
         ratio,

@@ -1,13 +1,16 @@
 """Search for the fastest setting on the training instances, within a budget of processor time.
 
-A *challenger* is the best setting so far with a few options changed. It races the best on the
-instances in random order, and takes over if it finishes ahead. It is dropped as soon as the product
-of its ratios to the best passes 2, and each run is cut off at the time at which that would happen.
+A *challenger* is a preset of the engine, or the best setting so far with a few options changed. It
+races the best on the instances in random order, against a target of being a tenth faster on each.
+It is dropped as soon as the product of its ratios to those targets passes 2, and each run is cut
+off at the time at which that would happen. If it finishes ahead of the best, it takes over.
+
 This is the adaptive capping of ParamILS (F. Hutter, H. Hoos, K. Leyton-Brown and T. Stützle, 2009).
 """
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from math import inf
 from random import Random
 from statistics import geometric_mean
@@ -23,7 +26,7 @@ from rps_cp.process.tree import cpu_of_descendants
 from rps_cp.result import Cause
 
 _MOST_BEHIND = 2
-_LEAST_GAIN = 1.1  # a change stays only if the winner is this much slower without it
+_LEAST_GAIN = 1.1  # a change is only worth making, or keeping, if it gains this factor
 _NOISE_SECONDS = 0.005  # added to each time, so that the jitter of a short run decides nothing
 _SHARE_FOR_THE_START, _MOST_FOR_PUTTING_BACK = 1 / 10, 1 / 4  # of the budget
 _DRAWS = 1000  # if so many challengers in a row were tried before, none is left
@@ -58,7 +61,7 @@ class SettingSearch:
             show_progress()
             if (challenger := self._challenger()) is None:
                 break
-            if self.race(challenger, _MOST_BEHIND, until) < 1:
+            if self.race(challenger, 1 / _LEAST_GAIN, until):
                 self.choose_the_best()
         self._put_back_idle_changes()
 
@@ -77,20 +80,17 @@ class SettingSearch:
         self._finished[self.label({})] = {}
         self.choose_the_best()
 
-    def race(self, changes: Changes, most_behind: float, until: float = inf) -> float:
-        """Return the product of this setting's ratios to the best, or infinity if it is dropped."""
-        strategy, limits, to_beat = (
-            self.space.strategy(changes),
-            self.trials.limits,
-            self._to_beat(),
-        )
+    def race(self, changes: Changes, pace: float, until: float = inf) -> bool:
+        """Return whether this setting finishes. Its targets are the best's costs times `pace`."""
+        strategy, limits = self.space.strategy(changes), self.trials.limits
+        targets = {instance: pace * cost for instance, cost in self._to_beat().items()}
         product, runs = 1.0, 0
 
         def tasks() -> Iterator[Task]:
             for instance in self.random.sample(self.training, len(self.training)):
-                if product > most_behind or self.seconds_spent() >= until:
+                if product > _MOST_BEHIND or self.seconds_spent() >= until:
                     return
-                cap = to_beat[instance.info.instance_hash] * most_behind / product
+                cap = targets[instance.info.instance_hash] * _MOST_BEHIND / product
                 cut_off = limits._replace(time_limit=min(cap, limits.time_limit))
                 yield Task(instance, strategy, cut_off)
 
@@ -99,18 +99,18 @@ class SettingSearch:
             self.trials.machine.provenances(strategy)
         except StrategyError as error:
             self.trials.fail(strategy.label, str(error))
-            return inf
+            return False
         for run in self.trials.run(tasks()):
             record, runs = run.record, runs + 1
             self._billed += record.seconds
-            product *= _cost(run) / to_beat[record.info.instance_hash]
+            product *= _cost(run) / targets[record.info.instance_hash]
             is_cut_off = record.result.cause is Cause.TIME and record.limits != limits
             if is_cut_off or run.outcome == "failure":
                 product = inf
-        if product > most_behind or runs < len(self.training):
-            return inf
+        if product > _MOST_BEHIND or runs < len(self.training):
+            return False
         self._finished[strategy.label] = changes
-        return product
+        return True
 
     def choose_the_best(self) -> None:
         """A new answer may refute an older one, so all the finished settings are judged anew."""
@@ -127,7 +127,8 @@ class SettingSearch:
 
     def _challenger(self) -> Changes | None:
         drawn = (self.space.near(self.best, self.random) for _ in range(_DRAWS))
-        return next((each for each in drawn if self.label(each) not in self.tried), None)
+        untried = (c for c in chain(self.space.presets, drawn) if self.label(c) not in self.tried)
+        return next(untried, None)
 
     def _to_beat(self) -> Costs:
         """Return the costs of the best. If that is wrong, it counts as solving nothing."""
@@ -148,8 +149,7 @@ class SettingSearch:
         as_fast = _LEAST_GAIN * self._mean_cost(self.label(self.best))
         for name in list(self.best):
             shorter = {other: value for other, value in self.best.items() if other != name}
-            if self.label(shorter) not in self._finished:
-                self.race(shorter, _MOST_BEHIND * _LEAST_GAIN ** min(len(self.training), 20))
+            if self.label(shorter) not in self._finished and self.race(shorter, _LEAST_GAIN):
                 self._judge()
             if self._mean_cost(self.label(shorter)) <= as_fast:
                 self.best = shorter

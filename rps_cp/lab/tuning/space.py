@@ -1,6 +1,6 @@
 """The settings of a strategy that tuning may try."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -18,10 +18,17 @@ Changes = Mapping[str, str]
 
 
 class Space(NamedTuple):
-    """The starting setting, and the values of each option that varies, the starting one first."""
+    """What may be tried.
+
+    Attributes:
+        start: The strategy with its starting setting.
+        values: The values of each option that varies, the starting one first.
+        presets: The settings that the engine suggests. Their changes may only help together.
+    """
 
     start: Strategy
     values: Mapping[str, list[str]]
+    presets: Sequence[Changes]
 
     def strategy(self, changes: Changes) -> Strategy:
         """Return the strategy with this setting. Equal settings have equal labels."""
@@ -75,7 +82,15 @@ def space_of(strategy: Strategy, pool: WorkerPool) -> Space:
             values[name] = texts
     if not values:
         raise InputError(f"{strategy.label} has nothing to vary; list values, as in NAME=1|2|3")
-    return Space(start, values)
+    return Space(
+        start, values, [_as_changes(each, values) for each in description.presets.values()]
+    )
+
+
+def _as_changes(preset: Mapping[str, Value], values: Mapping[str, list[str]]) -> Changes:
+    """Return as much of a preset as the options that vary can express."""
+    texts = {name: format_value(value) for name, value in preset.items()}
+    return {name: text for name, text in texts.items() if text in values.get(name, [])[1:]}
 
 
 def _stands_for(text: str, value: Value | None) -> bool:

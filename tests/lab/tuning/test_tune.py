@@ -134,7 +134,7 @@ def test_a_hopeless_setting_is_cut_off_in_its_first_run(bill):
     log = bill(with_gains)
     cli("tune", "sweep", "-s", "./mine.py:fast=off,idle=off,form=a|c")
     (seconds,) = (seconds for label, _, seconds in log if "form=c" in label)
-    assert seconds == pytest.approx(2, abs=0.02)
+    assert seconds == pytest.approx(2 / 1.1, abs=0.02)
 
 
 @pytest.mark.parametrize("budget", [3, 30, 200])
@@ -143,7 +143,7 @@ def test_it_keeps_to_its_budget_in_a_space_that_is_too_large_to_list(bill, budge
     many = "|".join(map(str, range(5000)))
     status, out, _ = cli("tune", "sweep", "-s", f"./mine.py:window={many}", "--budget", budget)
     assert (status, out) == (0, "./mine.py\n")
-    assert sum(seconds for *_, seconds in log[:-8]) == budget
+    assert budget <= sum(seconds for *_, seconds in log[:-8]) < budget + 1  # one run more
 
 
 @pytest.mark.parametrize(("later", "label"), [(1.5, "./mine.py"), (0.5, "./mine.py:fast=on")])
@@ -206,6 +206,13 @@ def test_settings_that_crash_or_are_refused_are_counted(bill):
 def test_it_is_no_success_if_nothing_is_solved(bill, label, status):
     bill(lambda options, _: 1 if "risk" in options else 99)
     assert cli("tune", "sweep", "-s", label)[0] == status
+
+
+def test_changes_that_only_help_together_are_found_in_the_engines_preset(bill):
+    together = {"presolve": "off", "probing": "0", "inprocessing": "off", "symmetry_level": "0"}
+    bill(lambda options, _: 0.5 if together.items() <= options.items() else 1)
+    out = cli("tune", "sweep", "-s", "flow:preset=stock", "--budget", 20)[1]
+    assert out == "flow:preset=stock,presolve=off,probing=0,inprocessing=off,symmetry_level=0\n"
 
 
 def test_what_it_varies_follows_from_the_signature_and_the_label():
