@@ -79,10 +79,13 @@ def comparisons() -> Rows:
 def ablation() -> Rows:
     """The redundant groups of `unrolled` that state constraints, the most helpful first."""
     groups = read_csv(ABLATION).query("role == 'redundant' and constraints > 0")
-    yield ["group left out", "solved", "effort"]
-    for group in groups.sort_values("effort_ratio", ascending=False).to_dict("records"):
+    groups = groups.drop_duplicates("name").sort_values("time_ratio", ascending=False)
+    yield ["group left out", "solved", "time", "95% interval", "conflicts"]
+    for group in groups.to_dict("records"):
         solved = f"{group['solved']:.0f}/{plan.ABLATED_COUNT}"
-        yield [f"`{group['name']}`", solved, f"{group['effort_ratio']:.2f}"]
+        interval = f"{group['ratio_low']:.2f} to {group['ratio_high']:.2f}"
+        time, conflicts = f"{group['time_ratio']:.2f}", f"{group['effort_ratio']:.2f}"
+        yield [f"`{group['name']}`", solved, time, interval, conflicts]
 
 
 def contest(runs: DataFrame) -> Rows:
