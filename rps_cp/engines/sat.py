@@ -99,7 +99,7 @@ class Cnf(Engine):
         """Replace each solution by those of its plays that are not yet `seen`."""
         for message in messages:
             if isinstance(message, list):
-                yield from new_plays(self.plays, _truth_reader(message), seen)
+                yield from new_plays(self.plays, truth_reader(message), seen)
             else:
                 yield message
 
@@ -150,7 +150,7 @@ def _solutions(
     wants_proof = settings.proof
     while (solution := (yield from solver.solve())) is not None:
         yield solution
-        is_true, wants_proof = _truth_reader(solution), False
+        is_true, wants_proof = truth_reader(solution), False
         solver.add([-x if is_true(x) else x for x in decisions])
     yield Exhausted(solver.proof() if wants_proof else None)
 
@@ -189,7 +189,7 @@ def _library_solutions(
         yield from _solutions(solver, decisions, settings)
 
 
-def _truth_reader(solution: list[int]) -> Callable[[int], bool]:
+def truth_reader(solution: list[int]) -> Callable[[int], bool]:
     """Return a function from literal to truth. A variable that the solver never saw is false."""
     true = {literal for literal in solution if literal > 0}
     return lambda literal: (abs(literal) in true) == (literal > 0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pysat.solvers import Solver
 
-from rps_cp.engines.sat import Cnf
+from rps_cp.engines.sat import Cnf, truth_reader
 from rps_cp.inspection.stacks import Kind, Part
 
 if TYPE_CHECKING:  # a SAT model should not have to wait for OR-Tools to load
@@ -112,10 +112,5 @@ def _sat_solutions(engine: Cnf, known: Sequence[ValueReader]) -> Iterator[ValueR
                 raise TimeoutError
             if not is_solved:
                 return
-            to_exclude = [_literal_reader(solver.get_model())]
+            to_exclude = [truth_reader(solver.get_model())]
             yield to_exclude[0]
-
-
-def _literal_reader(solution: list[int]) -> ValueReader:
-    true = {literal for literal in solution if literal > 0}
-    return lambda literal: (abs(literal) in true) == (literal > 0)

@@ -1,7 +1,7 @@
 """Leave groups of a model out in turn, and compare the time with that of the whole model."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Sequence
+from contextlib import closing
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,7 +10,9 @@ from rps_cp.inspection.option import NO_GROUP, WITHOUT
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.bench.machine import LocalMachine, Task
+from rps_cp.lab.progress import Progress
 from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs
+from rps_cp.lab.report.standings import PENALTY
 from rps_cp.lab.results.records import RunLimits
 from rps_cp.lab.roles import WRONG_PLAY, Roles, small_instances
 from rps_cp.messages import plural
@@ -20,9 +22,6 @@ from rps_cp.strategies.model import Model
 
 Row = dict[str, Any]
 """One group, as `profile --json` prints it. docs/reference.md lists the keys."""
-
-Progress = Callable[[int], AbstractContextManager[Callable[[str], object]]]
-"""Takes a number of steps, and gives a function to call after each with a line about it."""
 
 _ONLY_VARIABLES = "it only makes variables, which stay"
 _EFFECT = ("solved", "time_ratio", "ratio_low", "ratio_high", "effort_ratio")
@@ -101,7 +100,9 @@ def _effect(without: Sequence[Result], whole: Sequence[Result], time_limit: floa
     """Compare the runs on each instance that one of them has solved, unless the other failed."""
 
     def seconds(result: Result) -> float:
-        return 2 * time_limit if result.cause else max(result.cpu_seconds or 0, _LEAST_SECONDS)
+        if result.cause:
+            return PENALTY * time_limit
+        return max(result.cpu_seconds or 0, _LEAST_SECONDS)
 
     effect: Row = {"solved": sum(not result.cause for result in without)}
     pairs = [

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -21,6 +20,7 @@ from rps_cp.lab.bench.loop import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BenchOptio
 from rps_cp.lab.bench.strategies import LabelOrFunction, function_strategy
 from rps_cp.lab.families.catalogue import GeneratedInstance
 from rps_cp.lab.families.file_names import file_name
+from rps_cp.lab.progress import no_progress
 from rps_cp.lab.report.standings import Run, Standings, standings
 from rps_cp.lab.report.tables import run_row
 from rps_cp.lab.results.file import read_files
@@ -103,7 +103,7 @@ def benchmark(
     if strategies is not None:
         wanted = [_label_or_function(each) for each in _as_list(strategies, "strategies")]
     paths = _as_files(instances, folder_beside(output), force)
-    records, _ = run_benchmark(paths, wanted, output, options, _warn, _no_progress_display)
+    records, _ = run_benchmark(paths, wanted, output, options, _warn, no_progress)
     return _as_frame(standings(records))
 
 
@@ -163,7 +163,7 @@ def tune(
             output,
             options,
             _warn,
-            _no_progress_display,
+            no_progress,
         )
     for label, fault in tuning.wrong.items():
         _warn(f"{label}: {fault}")
@@ -235,10 +235,6 @@ def _row(run: Run, ranked: Standings) -> dict[str, Any]:
 
 def _warn(text: str) -> None:
     warnings.warn(printable(text), stacklevel=2)
-
-
-def _no_progress_display(*_: int) -> Any:
-    return nullcontext(lambda step: None)
 
 
 def _as_files(instances: object, folder: str, force: bool) -> list[str]:

@@ -4,9 +4,9 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rps_cp.arguments import require_int, require_items, require_number, require_path
 from rps_cp.errors import InputError, StrategyError, TooLargeError, WorkerError
@@ -15,10 +15,11 @@ from rps_cp.game.instance import Instance
 from rps_cp.inspection.groups import LINE, OUTSIDE, Group, GroupedModel, Path
 from rps_cp.inspection.option import WITHOUT
 from rps_cp.inspection.timing import seconds_by_group
-from rps_cp.lab.ablation import Progress, Row, Runs, ablate
+from rps_cp.lab.ablation import Row, Runs, ablate
 from rps_cp.lab.bench.instances import InstanceText, read_instances
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.bench.machine import LocalMachine
+from rps_cp.lab.progress import Progress, no_progress
 from rps_cp.lab.results.records import InstanceInfo, text_hash
 from rps_cp.result import Result
 from rps_cp.strategies.base import Strategy, first_line
@@ -98,7 +99,7 @@ def profile(
     texts += [_as_text(each, n) for n, each in enumerate(given, 1) if isinstance(each, Instance)]
     options = BenchOptions(require_number(time_limit, "time_limit"), jobs=require_int(jobs, "jobs"))
     model = strategy_from_argument(strategy)
-    found = profile_model(texts, model, ablate, options, _no_progress)
+    found = profile_model(texts, model, ablate, options, no_progress)
     frame = pd.DataFrame(found.rows)
     frame.attrs = {"stats": dict(total_stats(found.results)), "conclusions": found.conclusions}
     return frame
@@ -134,7 +135,7 @@ def profile_model(
             if row["summary"] is None:
                 line = int(row["name"].removeprefix(LINE))
                 row["summary"] = model.line_text(measured.file_of_build, line)
-        runs = Runs(machine, instances, options, progress if with_ablation else _no_progress)
+        runs = Runs(machine, instances, options, progress if with_ablation else no_progress)
         (results,) = runs.results([model])
         conclusions = ablate(model, rows, measured.innermost, runs) if with_ablation else []
     return Profile(rows, results, conclusions)
@@ -221,10 +222,6 @@ def _innermost(stating: Sequence[Path], tree: Sequence[Path]) -> list[str]:
             if callers[name] == 1:
                 break
     return [name for name in dict.fromkeys(path[-1] for path in tree) if name in chosen]
-
-
-def _no_progress(steps: int) -> Any:
-    return nullcontext(lambda text: None)
 
 
 def _as_text(instance: Instance, number: int) -> InstanceText:

@@ -104,12 +104,14 @@ def with_options(
     texts = {str(name): _option_text(name, value) for name, value in options.items()}
     changed = object.__new__(type(strategy))  # `copy` would pickle a model that is a function
     vars(changed).update(vars(strategy))
+
+    def updated(old: Mapping[str, str]) -> dict[str, str]:
+        return {option: text for option, text in old.items() if option not in dropping} | texts
+
+    changed.given_options = updated(strategy.given_options)
+    # The label of a `partial` also shows keywords that are no options.
     name, shown = split_label(strategy.label)
-    given, shown_options = (
-        {option: text for option, text in each.items() if option not in dropping} | texts
-        for each in (strategy.given_options, parse_options(shown) | dict(strategy.given_options))
-    )
-    changed.given_options, changed.label = given, join_label(name, shown_options)
+    changed.label = join_label(name, updated({**parse_options(shown), **strategy.given_options}))
     return changed
 
 

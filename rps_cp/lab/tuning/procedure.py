@@ -1,7 +1,7 @@
 """Tuning from start to end: keep instances back, search on the others, and test the winner."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing
 from random import Random
 from shlex import quote
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from rps_cp.errors import InputError
 from rps_cp.lab.bench.instances import InstanceText
 from rps_cp.lab.bench.loop import BenchOptions
 from rps_cp.lab.bench.machine import LocalMachine, Task
+from rps_cp.lab.progress import Progress
 from rps_cp.lab.report.baseline import ratio_of
 from rps_cp.lab.report.significance import FEWEST_INSTANCES, Ratio
 from rps_cp.lab.results.file import appending
@@ -24,9 +25,6 @@ from rps_cp.strategies.base import Strategy
 
 DEFAULT_BUDGET = 300.0
 _PERCENT = 100
-
-ProgressDisplay = Callable[[int], AbstractContextManager[Callable[[str], object]]]
-"""Takes a number of steps, and gives a function to call with a few words after each."""
 
 
 class Tuning(NamedTuple):
@@ -83,7 +81,7 @@ def tune_strategy(
     output: str | None,
     options: BenchOptions,
     warn: Warn,
-    progress: ProgressDisplay,
+    progress: Progress,
 ) -> Tuning:
     """Tune a strategy. The runs on the instances that are kept back go to `output`, if given."""
     options.check()
@@ -147,7 +145,7 @@ def _showing_percent(search: SettingSearch, step: Callable[[str], object]) -> Ca
 
 
 def _test_the_winner(
-    search: SettingSearch, kept_back: Sequence[InstanceText], progress: ProgressDisplay
+    search: SettingSearch, kept_back: Sequence[InstanceText], progress: Progress
 ) -> Tuning:
     """Run the start and the winner in turns on the instances that were kept back."""
     trials, start, winner = search.trials, search.label({}), search.label(search.best)
