@@ -23,7 +23,7 @@ def function_options(function: Callable[..., Any]) -> dict[str, Option]:
     docstring gives the help. A decorated function has the options of its wrapper, and those that
     the wrapper passes on.
     """
-    outer, inner = _parameters(function, follow_wrapped=False), _parameters(function)
+    outer, inner = parameters_of(function, follow_wrapped=False), parameters_of(function)
     passes_on = not outer or any(each.kind is each.VAR_KEYWORD for each in outer.values())
     descriptions = _described_arguments(function)
     options = {}
@@ -50,7 +50,7 @@ def annotation(function: Callable[..., Any], name: str) -> Any:
     if name == "return":
         written = declared.return_annotation
     else:
-        parameter = declared.parameters.get(name) or _parameters(function, False).get(name)
+        parameter = declared.parameters.get(name) or parameters_of(function, False).get(name)
         written = parameter.annotation if parameter else Signature.empty
     if not isinstance(written, str):
         return None if written is Signature.empty else written
@@ -61,7 +61,9 @@ def annotation(function: Callable[..., Any], name: str) -> Any:
     return None
 
 
-def _parameters(function: Callable[..., Any], follow_wrapped: bool = True) -> dict[str, Parameter]:
+def parameters_of(
+    function: Callable[..., Any], follow_wrapped: bool = True
+) -> dict[str, Parameter]:
     try:
         return dict(_signature(function, follow_wrapped).parameters)
     except (TypeError, ValueError):  # compiled code, such as the wrapper of `functools.cache`

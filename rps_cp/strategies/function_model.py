@@ -5,7 +5,6 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
-from inspect import signature
 from io import BytesIO
 from textwrap import shorten
 from types import CodeType
@@ -16,7 +15,7 @@ import cloudpickle
 from rps_cp.arguments import wrong_type
 from rps_cp.errors import StrategyError
 from rps_cp.options.labels import Value, format_value, join_label
-from rps_cp.options.signatures import function_options, plain_function
+from rps_cp.options.signatures import function_options, parameters_of, plain_function
 from rps_cp.strategies.model import Model, ModelCode
 
 _CACHED_FUNCTION = type(cache(len))
@@ -86,7 +85,7 @@ def _is_for_build_alone(build: Callable[..., object], keyword: str, value: objec
     """Whether `build` takes this keyword, although a label could not give it this value."""
     if option := function_options(build).get(keyword):
         return type(value) is not type(option.default) and not isinstance(value, str)
-    parameters = signature(build).parameters
+    parameters = parameters_of(build)
     return keyword in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
 
 

@@ -10,6 +10,7 @@ from rps_cp import InputError
 from rps_cp.engines.sat import Cnf
 from rps_cp.options.labels import DropsPlays, Option
 from rps_cp.options.signatures import annotation, function_options
+from rps_cp.strategies.function_model import model_of
 
 from support import ROOT, all_plays, match, save, true_plays
 
@@ -77,3 +78,9 @@ def test_an_annotation_may_name_what_only_a_type_checker_imports():
     exec(postponing + source, namespace := {})
     assert function_options(decorated(namespace["build"])) == {"order": OPTIONS["order"]}
     assert annotation(namespace["build"], "return") is None
+
+
+def test_a_partial_of_such_a_function_may_set_an_option_of_the_engine():
+    postponing = "from __future__ import annotations\n" * (sys.version_info < (3, 14))
+    exec(postponing + "def build(instance: Instance): ...", namespace := {})
+    assert model_of(partial(namespace["build"], lp=1)).given_options == {"lp": "1"}
