@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-SEEDS = range(4100, 4120)  # nothing was tuned on these
+SEEDS = range(4300, 4320)  # nothing was tuned on these
 SECONDS = 10
 
 # Every strategy climbs these sizes of the two hard families, until it gives up.

@@ -16,6 +16,7 @@ from rps_cp.engines.sat_solvers import (
     KISSAT,
     PROVING,
     SOLVERS,
+    TUNED,
     LibrarySolver,
     LongSearchError,
     ProgramSolver,
@@ -113,7 +114,7 @@ class Cnf(Engine):
 
     @classmethod
     def tunable(cls) -> Mapping[str, Option]:
-        solvers = ("auto", "cadical153", "cadical195", "cadical300", "glucose42", "maplechrono")
+        solvers = ("auto", "cadical195", "cadical300", TUNED, "glucose42", "maplechrono")
         return {"solver": cls.options["solver"]._replace(choices=solvers)}
 
     @classmethod

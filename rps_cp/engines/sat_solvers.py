@@ -22,14 +22,21 @@ from rps_cp.events import Counters, Event, Settings
 from rps_cp.result import Cause
 
 PROVING = "cadical195"
+TUNED = "cadical300-tuned"
 SOLVERS = (
-    *("cadical103", "cadical153", PROVING, "cadical300", "ergo", "gluecard3", "gluecard4"),
+    *("cadical103", "cadical153", PROVING, "cadical300", TUNED, "ergo", "gluecard3", "gluecard4"),
     *("glucose3", "glucose4", "glucose42", "kissat404", "lingeling", "maplechrono", "maplecm"),
     *("maplesat", "mergesat3", "minicard", "minisat22", "minisatep"),
 )
 _SEED_OPTIONS = {  # PySAT has no way to give a seed to the others
-    **dict.fromkeys(("cadical153", PROVING, "cadical300"), "seed"),
+    **dict.fromkeys(("cadical153", PROVING, "cadical300", TUNED), "seed"),
     "glucose42": "rnd-seed",
+}
+# The formulas here are small, so plain clause learning pays better than CaDiCaL's refinements.
+_TUNED_OPTIONS = {
+    "stabilizeonly": 1,  # stay in the mode with few restarts
+    "scorefactor": 980,  # in which the activities of variables now decay slowly
+    **dict.fromkeys(("inprocessing", "rephase", "chrono", "shrink", "otfs"), 0),
 }
 KISSAT = "kissat404"  # it solves only once, and shows no counters
 _LINGELING = "lingeling"  # it takes no limit on conflicts
@@ -111,7 +118,9 @@ class LibrarySolver:
         self._solver.delete()
 
     def _loaded(self) -> Any:
-        solver = Solver(name=self._name, with_proof=self._settings.proof)
+        solver = Solver(name=self._name.removesuffix("-tuned"), with_proof=self._settings.proof)
+        if self._name == TUNED:
+            solver.configure(_TUNED_OPTIONS)
         if self._settings.seed and self._name in _SEED_OPTIONS:
             solver.configure({_SEED_OPTIONS[self._name]: self._settings.seed % 2**30})
         for clause in self._clauses:

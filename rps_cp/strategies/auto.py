@@ -23,14 +23,15 @@ from rps_cp.strategies.base import Description, Strategy, first_line
 from rps_cp.strategies.race import Race
 
 # Where each win calls for one particular hand, the problem is purely Boolean, and a SAT solver is
-# the fastest. Elsewhere games must be counted, which CP-SAT does with integers.
+# the fastest: Kissat at a YES, and the tuned CaDiCaL at a NO. Elsewhere games must be counted,
+# which CP-SAT does with integers.
 _BOOLEAN_FLOW = "flow:presolve=on,initial_polarity=POLARITY_TRUE,variable_activity_decay=0.95"
-FOR_SINGLE_BEATERS = ("places", _BOOLEAN_FLOW, "places:solver=cadical300", "flow")
+FOR_SINGLE_BEATERS = ("places", "places:solver=cadical300-tuned", _BOOLEAN_FLOW, "flow")
 FOR_SEVERAL_BEATERS = ("flow", "flow:lp=1", "places", "flow:presolve=on")
 
 _MOST_CORES = 4
 _OPTIONS = {
-    "moment": Option(0.05, help="The seconds that matching runs alone, or more on a large grid."),
+    "moment": Option(0.035, help="The seconds that matching runs alone, or more on a large grid."),
     "cores": Option(0, help=f"How many cores to use. 0 means all, up to {_MOST_CORES}."),
 }
 _NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
