@@ -140,9 +140,11 @@ def refuse_unknown(
             return
         listed, doubtful = [*dict.fromkeys(listed + model.names)], doubtful & model.skipped_lines()
     if name := next((name for name in names if name not in doubtful), None):
-        is_line = name.startswith(LINE)
-        hint = " (a line is one only if build adds something there itself)"
-        hint = hint if is_line else suggestion(name, listed)
+        hint = suggestion(name, listed)
+        if name.startswith(LINE):
+            hint = " (a line is one only if build adds something there itself)"
+        elif "." in name:
+            hint = " (a group has the name of its function, without the class or the module)"
         raise StrategyError(f"no group {name!r}{hint}; groups: {', '.join(listed)}")
 
 

@@ -111,6 +111,8 @@ def read_options(
         if name not in known:
             listing = ", ".join(filter(None, listed or known)) or "none"
             hint = suggestion(name, list(known))
+            if not text:
+                hint += "; an option is NAME=VALUE, and + joins the items of a list"
             raise StrategyError(f"no option {name!r}{hint}; options: {listing}")
         value = known[name].read(name, text)
         for other in _same_setting(name, values, known):

@@ -164,6 +164,15 @@ def test_without_takes_a_function_that_has_not_run_and_refuses_other_names():
             rps_cp.solve(instance, f"unrolled:without={name}")
 
 
+@pytest.mark.parametrize(
+    ("names", "hint"),
+    [("Rules.choice", "without the class"), ("_permutation,_fillers", r"\+ joins the items")],
+)
+def test_a_name_in_another_form_gets_the_right_form(names, hint):
+    with pytest.raises(InputError, match=hint):
+        rps_cp.solve(HAND_1_WINS, f"unrolled:without={names}")
+
+
 LINES = """# a comment
 plain(stated)
 unused = [

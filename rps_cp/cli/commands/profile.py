@@ -82,7 +82,8 @@ def _print_sizes(found: Profile) -> None:
         print("The rest of the building time goes to work that adds nothing to the model.")
     stats, solved = total_stats(results), sum(not result.cause for result in results)
     if "booleans" in stats:
-        print(f"CP-SAT searches {plural(stats['booleans'], 'Boolean')}.")
+        booleans = plural(stats["booleans"], "Boolean")
+        print(f"Once CP-SAT has expanded and simplified the model, it searches {booleans}.")
     effort = f"{plural(stats['conflicts'], 'conflict')} and " if "conflicts" in stats else ""
     print(
         f"Solved {solved} of {plural(len(results), 'instance')}, with {effort}"

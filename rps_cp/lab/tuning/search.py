@@ -79,6 +79,8 @@ class SettingSearch:
             self._billed += run.record.seconds
         self._finished[self.label({})] = {}
         self.choose_the_best()
+        if fault := self.trials.wrong.get(self.label({})):
+            self.trials.warn(f"the starting setting is wrong, and so may all others be: {fault}")
 
     def race(self, changes: Changes, pace: float, until: float = inf) -> bool:
         """Return whether this setting finishes. Its targets are the best's costs times `pace`."""

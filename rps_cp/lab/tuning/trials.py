@@ -28,7 +28,7 @@ class Trials:
         limits: RunLimits,
         warn: Warn,
     ) -> None:
-        self.machine, self.limits, self._instances, self._warn = machine, limits, instances, warn
+        self.machine, self.limits, self._instances, self.warn = machine, limits, instances, warn
         self.records: list[Record] = []
         self.wrong: dict[str, str] = {}
         self.failed: dict[str, str] = {}
@@ -46,13 +46,13 @@ class Trials:
     def fail(self, label: str, why: str) -> None:
         """The first failure is shown at once, as it may be a slip in the label."""
         if not self.failed:
-            self._warn(f"{label}: {why}")
+            self.warn(f"{label}: {why}")
         self.failed.setdefault(label, why)
 
     def judged(self) -> list[Run]:
         """Confirm the answers so far, hold them against each other, and return all runs."""
         checks = checks_needed(self.records, self._instances, self.limits)
-        self.records += map(as_check, carry_out(checks, self.machine, self._warn))
+        self.records += map(as_check, carry_out(checks, self.machine, self.warn))
         runs = [
             Run(record, record.result.strategy, fault, is_unconfirmed=is_unconfirmed)
             for record, (fault, is_unconfirmed) in zip(

@@ -190,6 +190,7 @@ def test_a_wrong_start_is_replaced_by_any_right_setting_or_by_none(bill, values,
     status, out, err = cli("tune", "sweep", "-s", f"./mine.py:risk={values}")
     assert (status, out.removeprefix("./mine.py:")) == (1, printed)
     assert "answers 0, but" in err
+    assert err.index("the starting setting is wrong, and") < err.index("tried ")
 
 
 def test_settings_that_crash_or_are_refused_are_counted(bill):
