@@ -1,5 +1,8 @@
 """A permutation of Jiwoo's hands, which the lattice must accept as an automaton.
 
+The automaton's states are the lattice's nodes, and a hand leads along the edge whose demand holds
+it (G. Pesant, "A regular language membership constraint for finite sequences of variables", 2004).
+
 `order[t]` is the hand that Jiwoo shows in his turn t. After he has won, it is any hand that is left
 or, with the option `fillers`, a number above N that belongs to that turn alone.
 

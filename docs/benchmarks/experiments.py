@@ -10,6 +10,8 @@ HARD_FAMILIES = {
     "ring": (5, *range(10, 101, 10)),
     "upsets": (5, 10, 20, 30, 50, 100, 150, 200, 300, 400, 500),
 }
+# At these sizes the default N is mostly a YES, so the study takes the N at which the answers turn.
+HAND_COUNTS = {("upsets", 300): 315, ("upsets", 400): 419, ("upsets", 500): 522}
 PARTS_OF_AUTO = ("matching", "places", "flow")
 CLIMBERS = (
     "auto",

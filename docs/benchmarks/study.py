@@ -58,7 +58,8 @@ def generated(
     named = {}
     for family in sizes:
         for wins, hand_count, seed in product(sizes[family], hand_counts, plan.SEEDS):
-            instance = rps_cp.generate(family, wins, hand_count, seed)
+            chosen = hand_count or plan.HAND_COUNTS.get((family, wins))
+            instance = rps_cp.generate(family, wins, chosen, seed)
             named[f"{family}-k{wins}-n{instance.hand_count}-s{seed}"] = instance
     return named
 

@@ -13,7 +13,6 @@ from support import (
     all_plays,
     cli,
     run_examples,
-    save,
     small_instance,
     true_plays,
     tutorial_model,
@@ -72,10 +71,9 @@ def test_the_reference_lists_every_public_name():
     assert [name for name in rps_cp.__all__ if f"`{name}`" not in page] == []
 
 
-@pytest.mark.parametrize("name", ["docs/tutorial.md", "models/README.md"])
-def test_a_pages_model_finds_the_plays_that_dfs_finds(name):
-    page = (ROOT / name).read_text("utf-8")
-    mine = "./" + save("mine.py", re.search(r"```python\n(.*?)```", page, re.S)[1])
+@pytest.mark.parametrize("model", [tutorial_model, lambda: ROOT / "examples" / "clauses.py"])
+def test_a_pages_model_finds_the_plays_that_dfs_finds(model):
+    mine = str(model())
     for instance in map(small_instance, range(40)):
         assert all_plays(instance, mine) == true_plays(instance)
     assert cli("export", HARDEST, "-s", mine, "-o", "x.txt") == (0, "", "")

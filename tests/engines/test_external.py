@@ -122,7 +122,6 @@ def test_a_killed_command_leaves_no_formula_behind(monkeypatch):
 
 def test_the_page_on_your_own_engine_works_as_printed():
     page = (ROOT / "docs" / "own-engine.md").read_text("utf-8")
-    save("mip.py", re.search(r"```python\n(.*?)```", page, re.S)[1])
     assert run_examples(page) == 2
 
 
