@@ -3,10 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import compress
 
 from rps_cp.errors import InputError
-from rps_cp.lab.report.selection import selected
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.results.records import Record
 
@@ -26,10 +24,7 @@ def with_names(
     for pattern, name in names:
         if not name.strip():
             raise InputError(f"the name for {pattern!r} is empty")
-        meant = _meant(standings, pattern, all_records)
-        if len(meant) > 1:
-            raise InputError(f"{pattern!r} could mean {' or '.join(meant)}; name one")
-        for competitor in meant:
+        for competitor in standings.meant_by(pattern, all_records):
             if labels.setdefault(competitor, name) != name:
                 raise InputError(f"{competitor} is named both {labels[competitor]!r} and {name!r}")
     named = standings._replace(labels=labels)
@@ -63,11 +58,3 @@ def wrapped(text: str, room: float, width: Callable[[str], float]) -> list[str]:
             lines.append("")
         lines[-1] += piece
     return [line.rstrip() for line in lines]
-
-
-def _meant(standings: Standings, pattern: str, all_records: Sequence[Record]) -> list[str]:
-    if pattern in standings.entries:
-        return [pattern]
-    wanted = {r.configuration for r in compress(all_records, selected(all_records, [pattern]))}
-    runs = (run for run in standings.runs if run.record.configuration in wanted)
-    return list(dict.fromkeys(run.competitor for run in runs))

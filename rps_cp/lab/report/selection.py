@@ -1,27 +1,29 @@
 """Select the records of some strategies, families and sizes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import compress
 
 from rps_cp.errors import InputError
-from rps_cp.lab.results.records import InstanceInfo, Record
+from rps_cp.lab.results.records import Record
 from rps_cp.messages import suggestion
 from rps_cp.options.labels import Option, Value, expand_alternatives, parse_options, split_label
 
 
 def selected(
     records: Sequence[Record],
-    strategies: Sequence[str] = (),
-    families: Sequence[str] = (),
-    wins: Sequence[int] = (),
+    strategies: Sequence[str],
+    families: Sequence[str],
+    wins: Sequence[int],
 ) -> list[bool]:
     """For each record, whether it is of these strategies, families and K. None given means all."""
-    kept = _chosen(records, strategies) if strategies else [True] * len(records)
+    kept = [True] * len(records)
+    if strategies:
+        wanted = configurations_meant(records, strategies)
+        kept = [record.configuration in wanted for record in records]
     if families:
-        members = [
-            _members([r.info for r in records], label) for label in expand_alternatives(families)
-        ]
+        members = [_members(records, label) for label in expand_alternatives(families)]
         kept = [keep and any(rest) for keep, *rest in zip(kept, *members, strict=True)]
     if records and not any(kept):
         raise InputError("these strategies have no results on these families")
@@ -35,8 +37,33 @@ def selected(
     return kept
 
 
-def _members(infos: Sequence[InstanceInfo], label: str) -> list[bool]:
+def configurations_meant(records: Sequence[Record], patterns: Sequence[str]) -> set[str]:
+    """Return the configurations of the records whose strategy one of the patterns means.
+
+    A pattern is a label, perhaps with `*`. Failing that, it is another spelling of a label, such as
+    one that states a default. Failing that too, it is a name with some of its options.
+    """
+    samples = {(r.configuration, r.result.strategy): r for r in records}.values()
+    wanted: set[str] = set()
+    for pattern in expand_alternatives(patterns):
+        found = (
+            [record for record in samples if _has_label(record, pattern)]
+            or [record for record in samples if _is_respelt_as(record, pattern)]
+            or [record for record in samples if _fits(record, pattern)]
+        )
+        if not found:
+            known = list(dict.fromkeys(record.result.strategy for record in samples))
+            raise InputError(
+                f"no results of {pattern!r}{suggestion(pattern, known)}; "
+                f"there are {', '.join(known)}"
+            )
+        wanted.update(record.configuration for record in found)
+    return wanted
+
+
+def _members(records: Sequence[Record], label: str) -> list[bool]:
     name, options = split_label(label)
+    infos = [record.info for record in records]
     members = [s.family == name and _has_options(s.family_options, options) for s in infos]
     if not any(members):
         known = sorted({info.family for info in infos if info.family})
@@ -47,25 +74,18 @@ def _members(infos: Sequence[InstanceInfo], label: str) -> list[bool]:
     return members
 
 
-def _chosen(records: Sequence[Record], patterns: Sequence[str]) -> list[bool]:
-    """For each record, whether a pattern means its strategy.
+def _has_label(record: Record, pattern: str) -> bool:
+    return record.result.strategy == pattern or fnmatchcase(record.result.strategy, pattern)
 
-    A pattern is a label, perhaps with `*`, or failing that a name with some of its options.
-    """
-    keys = [record.configuration for record in records]
-    samples = {(key, r.result.strategy): r for key, r in zip(keys, records, strict=True)}
-    wanted = set()
-    for pattern in expand_alternatives(patterns):
-        found = [k for k, label in samples if label == pattern or fnmatchcase(label, pattern)]
-        found = found or [k for (k, _), record in samples.items() if _fits(record, pattern)]
-        if not found:
-            known = list(dict.fromkeys(label for _, label in samples))
-            raise InputError(
-                f"no results of {pattern!r}{suggestion(pattern, known)}; "
-                f"there are {', '.join(known)}"
-            )
-        wanted.update(found)
-    return [key in wanted for key in keys]
+
+def _is_respelt_as(record: Record, pattern: str) -> bool:
+    """A record does not list the defaults, but each option that its label leaves out has one."""
+    return _fits(record, pattern) and _options_in(record.result.strategy) <= _options_in(pattern)
+
+
+def _options_in(label: str) -> set[str]:
+    """The label of a `partial` may show any value, so `parse_options` could refuse it."""
+    return set(re.findall(r"(\w+)\s*=", split_label(label)[1]))
 
 
 def _has_options(options: Mapping[str, Value], text: str) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rps_cp.errors import InputError
 from rps_cp.lab.report.competitors import competitor_names, conditions_of
 from rps_cp.lab.report.metrics import Metric, advice_on_counter, metric_named
-from rps_cp.lab.report.selection import selected
+from rps_cp.lab.report.selection import configurations_meant, selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
 from rps_cp.lab.results.records import Record, Skip, duplicates_warning
@@ -122,14 +122,18 @@ class Standings(NamedTuple):
 
     def competitor(self, pattern: str) -> str:
         """Return the one competitor that a name or a pattern means."""
+        named = [competitor for competitor, name in self.labels.items() if name == pattern]
+        return (named or self.meant_by(pattern, [run.record for run in self.runs]))[0]
+
+    def meant_by(self, pattern: str, records: Sequence[Record]) -> list[str]:
+        """Look a strategy up among these records. Return its competitor, or none if it has none."""
         if pattern in self.entries:
-            return pattern
-        if named := [competitor for competitor, name in self.labels.items() if name == pattern]:
-            return named[0]
-        meant = compress(self.runs, selected([run.record for run in self.runs], [pattern]))
-        if len(names := list(dict.fromkeys(run.competitor for run in meant))) > 1:
+            return [pattern]
+        wanted = configurations_meant(records, [pattern])
+        meant = (run.competitor for run in self.runs if run.record.configuration in wanted)
+        if len(names := list(dict.fromkeys(meant))) > 1:
             raise InputError(f"{pattern!r} could mean {' or '.join(names)}; name one")
-        return names[0]
+        return names
 
 
 def standings(

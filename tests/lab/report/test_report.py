@@ -222,6 +222,22 @@ def test_a_choice_that_means_nothing_is_refused(flags, message):
     assert (status, message in err) == (2, True)
 
 
+def test_a_label_that_states_a_default_means_one_setting():
+    records = [flow("./mine.py", lp=1), flow("./mine.py:lp=0", seconds=2)]
+    spelt_out = "./mine.py:presolve=off"
+    rows, _ = markdown(records, "--baseline", spelt_out, "--table", "baseline")
+    assert [row[0] for row in rows[1:]] == ["./mine.py", "./mine.py:lp=0"]
+    assert markdown(records, "--name", spelt_out, "Plain")[0][1][0] == "Plain"
+    assert ranked(records, [spelt_out]).competitors == ["./mine.py"]
+    assert ranked(records).competitor(f"{spelt_out},lp=0") == "./mine.py:lp=0"
+
+
+def test_some_options_mean_all_settings_with_them_if_no_label_sets_only_those():
+    records = [flow(f"flow:lp={lp},presolve=on", lp=lp, presolve=True) for lp in (1, 2)]
+    assert len(ranked([*records, flow("flow")], ["flow:presolve=on"]).competitors) == 2
+    assert "could mean" in cli("report", results_file(records), "--baseline", "flow:presolve=on")[2]
+
+
 def test_a_strategy_that_is_left_out_still_refutes_a_wrong_one():
     records = [record("flow", "a", "no"), record("dfs", "a", "yes", hands=[1])]
     status, out, _ = cli("report", results_file(records), "-s", "flow")
