@@ -4,8 +4,9 @@ A row that begins with spaces is a part of the last row that does not.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
+from rps_cp.lab.report.metrics import Metric
 from rps_cp.lab.report.significance import FEWEST_INSTANCES, Ratio, compare_costs, three_digits
 from rps_cp.lab.report.standings import Run, Standings
 
@@ -17,21 +18,34 @@ LEGEND = (
     "instances"
 )
 WORST_LEGEND = (
-    f"the {_MOST_LISTED} instances with the highest ratio above 1; skipped runs are left out"
+    f"the {_MOST_LISTED} instances with the highest ratio above 1; skipped runs are left out\n"
+    "ratio: the strategy's own PAR-2 on that instance, over the baseline's"
 )
 
 Pair = tuple[Run, Run]  # a competitor's run, and the baseline's on the same instance
 
 
-def against(standings: Standings, baseline: str) -> list[list[str]]:
+def paired_with(standings: Standings, baseline: str, with_skipped: bool) -> dict[str, list[Pair]]:
+    """Return the pairs of each other competitor, by its label."""
+    return {
+        standings.label(competitor): [
+            (run, base)
+            for run, base in standings.pairs(competitor, baseline)
+            if with_skipped or not (run.skip or base.skip)
+        ]
+        for competitor in standings.competitors
+        if competitor != baseline
+    }
+
+
+def against(baseline: str, own: Sequence[Run], others: Mapping[str, list[Pair]]) -> list[list[str]]:
     """Return the baseline's own row, and then those of each other competitor."""
-    own = standings.medians(baseline)
     rows = [
         ["strategy", "solved", "neither solved", "ratio", "95% interval", "p"],
-        [standings.label(baseline), _solved(own), "-", "1", "-", "-"],
+        [baseline, _solved(own), "-", "1", "-", "-"],
     ]
     has_several_families = len(set(map(_family, own))) > 1
-    for label, pairs in _others(standings, baseline):
+    for label, pairs in others.items():
         rows.append([label, *_comparison(pairs)])
         if has_several_families:
             families = defaultdict(list)
@@ -41,12 +55,11 @@ def against(standings: Standings, baseline: str) -> list[list[str]]:
     return rows
 
 
-def worst(standings: Standings, baseline: str) -> list[list[str]]:
+def worst(others: Mapping[str, list[Pair]], metric: Metric) -> list[list[str]]:
     """Return a row for each other competitor, and under it those where it is furthest behind."""
-    heading = standings.metric.heading
+    heading = metric.heading
     rows = [["strategy and instance", "answer", heading("own"), heading("baseline"), "ratio"]]
-    for label, all_pairs in _others(standings, baseline):
-        pairs = [(run, base) for run, base in all_pairs if not run.skip and not base.skip]
+    for label, pairs in others.items():
         behind = [(run, base) for run, base in pairs if base.solved and _ratio((run, base)) > 1]
         rows.append([f"{label}, behind on {len(behind):,} of {len(pairs):,}", "", "", "", ""])
         for run, base in sorted(behind, key=_ratio, reverse=True)[:_MOST_LISTED]:
@@ -59,12 +72,6 @@ def worst(standings: Standings, baseline: str) -> list[list[str]]:
 def ratio_of(pairs: Sequence[Pair]) -> Ratio:
     """Return the ratio of a competitor's cost to the baseline's, with its interval."""
     return compare_costs(list(map(_costs, pairs)))
-
-
-def _others(standings: Standings, baseline: str) -> Iterator[tuple[str, list[Pair]]]:
-    for competitor in standings.competitors:
-        if competitor != baseline:
-            yield standings.label(competitor), standings.pairs(competitor, baseline)
 
 
 def _comparison(pairs: Sequence[Pair]) -> list[str]:

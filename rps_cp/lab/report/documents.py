@@ -112,7 +112,7 @@ def as_markdown(standings: Standings, tables: Sequence[Table]) -> str:
         alignment = ["---", *["---:"] * (len(head) - 1)]
         blocks += [
             f"### {_as_markdown_text(table.title)}",
-            _as_markdown_text(caption(table.title, standings)),
+            _as_markdown_text(caption(table, standings)),
             "\n".join(f"| {' | '.join(row)} |" for row in (head, alignment, *body)),
             "\n".join(f"- {_as_markdown_text(note)}" for note in table.notes),
         ]

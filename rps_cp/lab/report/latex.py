@@ -1,6 +1,7 @@
 """Tables as LaTeX that needs only booktabs, and fits one column of a two-column `article`."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
@@ -10,7 +11,7 @@ from rps_cp.lab.report.captions import caption
 from rps_cp.lab.report.labels import spelt, wrapped
 from rps_cp.lab.report.standings import Standings
 from rps_cp.lab.report.tables import Table
-from rps_cp.messages import printable
+from rps_cp.messages import plural, printable
 
 # All widths are in points. Those of characters are upper bounds for Computer Modern at 8 points.
 _TABLE_WIDTH, _COLUMN_GAP, _INDENT = 229, 5, 6
@@ -27,6 +28,8 @@ _CHARACTER_WIDTHS = {
     "m": 7.1,
 }
 _MOST_LINES = 40  # of code in one float, each of which makes about one line on the page
+_MOST_WAITING_FLOATS = 30  # LaTeX gives up if 53 wait for a place, the paper's own among them
+_CHARACTERS_IN_A_LINE = 60  # of a note, at the table's width
 _MATH = {
     **{c: unicodedata.name(c).split()[-1].lower() for c in "αβγδεζηθικμνξπρστυφχψω"},
     **{c: unicodedata.name(c).split()[-1].title() for c in "ΓΔΘΞΠΣΦΨΩ"},
@@ -62,18 +65,25 @@ class Column(NamedTuple):
 
 
 def as_latex(standings: Standings, tables: Sequence[Table], file_name: str) -> str:
-    """Return each table as a float with a caption, and its notes as comments.
+    """Return each table as a float with a caption, and with its notes and the warnings below it.
 
     The labels are named after the file, so that a paper can take in several files.
     """
     prefix = re.sub("[^A-Za-z0-9]+", "-", PurePath(file_name).stem)
-    notes = *standings.faults, *standings.warnings, *standings.key_to_names
-    blocks = [_comments([r"Needs \usepackage{booktabs}.", *notes])]
+    comments = r"Needs \usepackage{booktabs}.", *standings.faults, *standings.key_to_names
+    blocks = ["".join(f"% {printable(comment)}\n" for comment in comments)]
+    warnings = [f"Warning: {warning}." for warning in standings.warnings]
+    if standings.faults:
+        faulty = plural(len(standings.faults), "run")
+        warnings.append(f"Warning: {faulty} gave a wrong or disputed answer, which does not score.")
     for table in tables:
-        first, *others = _on_pages(_tabulars(table.without_zeros()))
-        heading = _caption(caption(table.title, standings)) + rf"\label{{{prefix}:{table.name}}}"
-        blocks.append(_comments(table.notes) + _float(heading, first))
+        notes = _paragraphs([*table.notes, *warnings])
+        first, *others = _on_pages([*_tabulars(table.without_zeros()), *notes])
+        heading = _caption(caption(table, standings)) + rf"\label{{{prefix}:{table.name}}}"
+        blocks.append(_float(heading, first))
         blocks += [_float(_caption(f"{table.title}, continued."), each) for each in others]
+    for index in range(_MOST_WAITING_FLOATS, len(blocks), _MOST_WAITING_FLOATS):
+        blocks[index] += "\\clearpage\n"
     return "\n".join(blocks)
 
 
@@ -134,7 +144,7 @@ def _stacked(lines: Sequence[str], side: str) -> str:
 
 
 def _on_pages(blocks: Iterable[str]) -> list[list[str]]:
-    """Group rows, or tabulars, so that each group fits on a page."""
+    """Group rows, lines or the parts of a float, so that each group fits on a page."""
     pages: list[list[str]] = [[]]
     for block in blocks:
         if pages[-1] and sum(each.count("\n") + 1 for each in [*pages[-1], block]) > _MOST_LINES:
@@ -143,22 +153,37 @@ def _on_pages(blocks: Iterable[str]) -> list[list[str]]:
     return pages
 
 
-def _float(heading: str, tabulars: Sequence[str]) -> str:
+def _float(heading: str, parts: Sequence[str]) -> str:
     lines = [
         r"\begin{table}",
         heading,
         rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_GAP / 2:g}pt}}",
-        "\n\\par\\medskip\n".join(tabulars),
+        "\n\\par\\medskip\n".join(parts),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
 
 
+def _paragraphs(notes: Iterable[str]) -> Iterator[str]:
+    """Yield the notes as one block or, if that would be too long, several."""
+    lines = []
+    for note in notes:
+        code = rf"\hangindent={_INDENT}pt {_running_text(note)}\par"
+        lines += textwrap.wrap(
+            code, _CHARACTERS_IN_A_LINE, break_long_words=False, break_on_hyphens=False
+        )
+    for page in _on_pages(lines):
+        yield "\n".join([r"{\raggedright", *page, r"\par}"])
+
+
 def _caption(text: str) -> str:
-    """LaTeX breaks a caption only at its spaces, which a long label may lack."""
+    return rf"\caption{{{_running_text(text)}}}"
+
+
+def _running_text(text: str) -> str:
+    """LaTeX breaks a line only at its spaces, which a long label may lack."""
     words = (wrapped(word, _TABLE_WIDTH / 3, _width) for word in _writable(text).split())
-    breakable = " ".join(r"\allowbreak{}".join(map(_escaped, pieces)) for pieces in words)
-    return rf"\caption{{{breakable}}}"
+    return " ".join(r"\allowbreak ".join(map(_escaped, pieces)) for pieces in words)
 
 
 def _width(line: str) -> float:
@@ -175,7 +200,3 @@ def _writable(text: str) -> str:
 
 def _escaped(line: str) -> str:
     return re.sub("-(?=-)", "-{}", line.translate(_ESCAPES))  # two would become a dash
-
-
-def _comments(notes: Iterable[str]) -> str:
-    return "".join(f"% {printable(note)}\n" for note in notes)

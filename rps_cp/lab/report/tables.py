@@ -15,6 +15,7 @@ TABLE_NAMES = ("ranking", "reach", "baseline", "worst")
 _ABOUT_TIME = "PAR-2: the mean of the {}; an unsolved run counts as twice the limit"
 _ABOUT_A_COUNTER = "PAR-2: the mean count; an unsolved run counts as twice the highest that solved"
 _ABOUT_P = "p: PAR-2 against the next row's, corrected for all rows; above 0.05 may be chance"
+_ABOUT_SPREAD = "spread: PAR-2 if the best of the repeats counted, and if the worst did"
 _METHOD = (
     "The virtual best picks the best strategy for each instance. Of repeats, the median run "
     "counts. p is from a two-sided paired permutation test, with Holm's correction."
@@ -38,6 +39,7 @@ class Table(NamedTuple):
         name: One of `TABLE_NAMES`.
         title: What it shows.
         rows: The headings first. A label that begins with spaces is shown indented.
+        samples: For each strategy, the runs that its numbers rest on, one for each instance.
         legend: A line for each thing that a reader needs to make sense of the cells.
         method: More on how the numbers come about, for documents, which have room for it.
         has_summary: Whether the last row sums up the others, and is set apart.
@@ -46,6 +48,7 @@ class Table(NamedTuple):
     name: str
     title: str
     rows: list[list[str]]
+    samples: Sequence[Sequence[Run]]
     legend: str
     method: str = ""
     has_summary: bool = False
@@ -76,10 +79,9 @@ def ranking(standings: Standings) -> list[list[str]]:
     """Return a row for each competitor."""
     p_values = _p_values(standings)
     rows = [_scores(standings, name, p_values.get(name)) for name in standings.entries]
-    is_repeated = len({run.record.limits.seed for run in standings.runs}) > 1
     is_needed = {
         **{head: any(row[head] != "0" for row in rows) for head in ("unconfirmed", "skipped")},
-        standings.metric.heading("spread"): is_repeated,
+        standings.metric.heading("spread"): _is_repeated(standings),
     }
     needed = [is_needed.get(head, True) for head in rows[0]]
     return [list(compress(cells, needed)) for cells in (rows[0], *map(dict.values, rows))]
@@ -125,22 +127,32 @@ def run_row(run: Run, standings: Standings) -> dict[str, Any]:
 
 
 def _table(standings: Standings, name: str, base: str | None) -> Table:
+    samples = list(map(standings.medians, standings.competitors))
     if name == "ranking":
         metric = standings.metric
         about_par2 = _ABOUT_TIME.format(metric.unit) if metric.is_time else _ABOUT_A_COUNTER
         legend = f"{about_par2}\n{_ABOUT_P}"
-        return Table(name, "Ranking", ranking(standings), legend, _METHOD, has_summary=True)
+        method = f"{_ABOUT_SPREAD}\n{_METHOD}" if _is_repeated(standings) else _METHOD
+        return Table(name, "Ranking", ranking(standings), samples, legend, method, has_summary=True)
     if name == "reach":
-        if not any(run.record.info.family for run in standings.runs):
+        samples = [[run for run in runs if run.record.info.family] for runs in samples]
+        if not any(samples):
             raise InputError("there is no reach table, as none of these instances has a family")
-        return Table(name, "Reach", reach.reach(standings), reach.LEGEND)
+        return Table(name, "Reach", reach.reach(standings), samples, reach.LEGEND)
     if base is None:
         raise InputError(f"--table {name} needs --baseline STRATEGY")
     label = standings.label(base)
+    others = baseline.paired_with(standings, base, with_skipped=name == "baseline")
+    samples = [[run for run, _ in pairs] for pairs in others.values()] or samples
     if name == "baseline":
-        return Table(name, f"Against {label}", baseline.against(standings, base), baseline.LEGEND)
-    rows = baseline.worst(standings, base)
-    return Table(name, f"Furthest behind {label}", rows, baseline.WORST_LEGEND)
+        rows = baseline.against(label, standings.medians(base), others)
+        return Table(name, f"Against {label}", rows, samples, baseline.LEGEND)
+    rows = baseline.worst(others, standings.metric)
+    return Table(name, f"Furthest behind {label}", rows, samples, baseline.WORST_LEGEND)
+
+
+def _is_repeated(standings: Standings) -> bool:
+    return len({run.record.limits.seed for run in standings.runs}) > 1
 
 
 def _p_values(standings: Standings) -> dict[str, float]:

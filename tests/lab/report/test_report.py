@@ -349,7 +349,7 @@ def test_tables_fit_whatever_their_names_and_their_size():
 @pytest.mark.parametrize("table", ["ranking", "reach", "baseline", "worst"])
 def test_a_table_alone_states_the_instances_the_limit_the_clock_and_the_machine(table, flag):
     machine = {"processor": "Z80", "cores": 4, "memory_gb": 8, "system": "Linux"}
-    records = [each | {"machine": machine, "memory_limit": 512} for each in BROKEN_OFF]
+    records = [each | {"machine": machine, "memory_limit": 512} for each in STRONG]
     flags = "--baseline", "places", "--table", table, flag, "table"
     assert cli("report", results_file(records), *flags)[0] == 0
     (caption,) = re.findall(r"(?m)^[^%].*Measured with.*", Path("table").read_text("utf-8"))
@@ -479,6 +479,42 @@ def markdown(records, *flags):
 STRONG = climb("places", {10: "yyyyy", 20: "yyyyy", 30: "yyyyt"}, seconds=2)
 BROKEN_OFF = [*STRONG, *climb("cnf", {10: "yyyyy", 20: "ytyt"})]
 GAVE_UP = [*BROKEN_OFF[:-1], BROKEN_OFF[-1] | {"skipped": STRONG[9:]}]
+
+
+def typeset(records, *flags):
+    """The words of the LaTeX output, without its comments."""
+    cli("report", results_file(records), "--latex", "t.tex", *flags)
+    return " ".join(re.sub("(?m)^%.*", "", Path("t.tex").read_text("utf-8")).split())
+
+
+def test_each_typeset_table_has_its_legend_and_the_warnings():
+    wrong = BROKEN_OFF[0] | {"strategy": "dfs", "expected": "no"}
+    text = typeset([*BROKEN_OFF, wrong], "--baseline", "places")
+    floats = re.findall(r"\\begin{table}.*?\\end{table}", text)
+    legends = "PAR-2: the mean", "K+: no larger K", "ratio: the geometric mean", "own PAR-2"
+    for legend, own in zip(legends, floats, strict=True):
+        assert legend in own
+        assert "Warning: not every strategy ran every instance" in own
+        assert "Warning: 3 runs gave a wrong or disputed answer" in own
+
+
+@pytest.mark.parametrize(
+    ("table", "more", "count"),
+    [
+        ("baseline", [], "on 9 of the 15 instances: 9 of ring (K=10 to 20). Measured"),
+        ("baseline", climb("dfs", {10: "yy"}), "9 of ring (K=10 to 20). A strategy{'}s numbers"),
+        ("ranking", [], "may rest on as few as 9 of them."),
+        ("reach", [record("cnf", "a", "no", family=None)], "on 15 of the 16 instances"),
+    ],
+)
+def test_a_caption_counts_the_instances_that_its_table_rests_on(table, more, count):
+    assert count in typeset([*BROKEN_OFF, *more], "--baseline", "places", "--table", table)
+
+
+def test_a_skipped_run_counts_in_a_ratio_but_not_in_the_caption_of_the_worst():
+    flags = "--baseline", "places", "--table"
+    assert "on 15 instances" in typeset(GAVE_UP, *flags, "baseline")
+    assert "on 9 of the 15 instances" in typeset(GAVE_UP, *flags, "worst")
 
 
 def test_what_was_given_up_counts_as_unsolved():
