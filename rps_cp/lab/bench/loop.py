@@ -1,6 +1,5 @@
 """The benchmark itself: do the runs that a results file still lacks, and add them to it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from itertools import product
@@ -22,6 +21,7 @@ from rps_cp.lab.bench.instances import (
 from rps_cp.lab.bench.machine import Executor, LocalMachine, Task, carry_out
 from rps_cp.lab.bench.strategies import LabelOrFunction, load_strategies
 from rps_cp.lab.results.file import appending
+from rps_cp.lab.results.grouping import grouped
 from rps_cp.lab.results.records import Provenance, Record, RunKey, RunLimits
 from rps_cp.lab.results.versions import with_files_in_code_hash
 from rps_cp.messages import Warn
@@ -128,10 +128,8 @@ def _with_unchanged_helpers(
     executor: Executor,
 ) -> list[Record]:
     """Return, under today's labels, the records whose helpers are as they were on some machine."""
-    by_configuration = defaultdict(list)
-    for record in stored:
-        if not record.is_check:
-            by_configuration[record.configuration].append(record)
+    ranked = (record for record in stored if not record.is_check)
+    by_configuration = grouped(ranked, lambda record: record.configuration)
     unchanged = []
     for strategy, provenances in strategies.items():
         own = by_configuration[provenances[0].configuration(strategy.label)]

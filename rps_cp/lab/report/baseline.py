@@ -3,12 +3,12 @@
 A row that begins with spaces is a part of the last row that does not.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from rps_cp.lab.report.metrics import Metric
 from rps_cp.lab.report.significance import FEWEST_INSTANCES, Ratio, compare_costs, three_digits
 from rps_cp.lab.report.standings import Run, Standings
+from rps_cp.lab.results.grouping import grouped
 
 _MOST_LISTED = 5
 LEGEND = (
@@ -44,13 +44,11 @@ def against(baseline: str, own: Sequence[Run], others: Mapping[str, list[Pair]])
         ["strategy", "solved", "neither solved", "ratio", "95% interval", "p"],
         [baseline, _solved(own), "-", "1", "-", "-"],
     ]
-    has_several_families = len(set(map(_family, own))) > 1
+    has_several_families = len({run.family for run in own}) > 1
     for label, pairs in others.items():
         rows.append([label, *_comparison(pairs)])
         if has_several_families:
-            families = defaultdict(list)
-            for run, base in pairs:
-                families[_family(base)].append((run, base))
+            families = grouped(pairs, lambda pair: pair[1].family)
             rows += [[f"  on {name}", *_comparison(families[name])] for name in sorted(families)]
     return rows
 
@@ -104,7 +102,3 @@ def _cost_cell(run: Run) -> str:
     if not run.solved:
         return run.outcome
     return three_digits(run.par2) if run.metric.is_time else run.metric.format(run.par2)
-
-
-def _family(run: Run) -> str:
-    return run.record.info.family or "other files"

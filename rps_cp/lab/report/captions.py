@@ -1,10 +1,10 @@
 """The caption of a table, which says what a reader of that table alone has to know."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Standings
 from rps_cp.lab.report.tables import Table
+from rps_cp.lab.results.grouping import grouped
 from rps_cp.lab.results.records import InstanceInfo
 from rps_cp.messages import plural
 
@@ -26,11 +26,9 @@ def caption(table: Table, standings: Standings) -> str:
 
 def _kinds(instances: Collection[InstanceInfo]) -> str:
     """As in ": 8 of ring (K=20 to 40), 4 of no family (K=6)"."""
-    sizes = defaultdict(list)
-    for info in instances:
-        sizes[info.family or ""].append(info.k)
     parts = []
-    for family, own in sorted(sizes.items()):
-        span = f"K={min(own)}" + f" to {max(own)}" * (min(own) < max(own))
+    for family, own in sorted(grouped(instances, lambda info: info.family or "").items()):
+        least, most = min(info.k for info in own), max(info.k for info in own)
+        span = f"K={least} to {most}" if least < most else f"K={least}"
         parts.append(f"{len(own):,} of {family or 'no family'} ({span})")
     return f": {', '.join(parts)}" if parts else ""

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from statistics import median
 from typing import Any
 
 import matplotlib
@@ -18,12 +17,14 @@ from rps_cp.lab.report.style import (
     LIMIT_LOOK,
     SETTINGS,
     Style,
+    draw_medians,
     drawn_cost,
     log_scale,
     mark_limits,
     style_of,
 )
 from rps_cp.lab.report.transition import Key, transition
+from rps_cp.lab.results.grouping import grouped
 
 _MOST_VECTOR_POINTS = 2000
 _UNSOLVED = "unsolved by one or both"
@@ -55,12 +56,13 @@ def _plots(standings: Standings, style: Style, pair: Sequence[str]) -> list[tupl
     runs = [run for run in runs if not run.skip]
     sized = [run for run in runs if _size(run) > 0]
     cross = Line2D([], [], color="black", marker="x", linestyle="", label="some unsolved")
+    draw_sizes = partial(draw_medians, y_of=_size)
     unit = style.text(standings.metric.unit)
     plots = {
         "cactus": _cactus(standings, style, unit),
         "transition": transition(standings, style, unit),
         "time": Plot(_by_family(runs, style, _draw_times), f"median {unit}", [cross]),
-        "size": Plot(_by_family(sized, style, _draw_sizes), "variables + constraints"),
+        "size": Plot(_by_family(sized, style, draw_sizes), "variables + constraints"),
     }
     if len(pair := pair or standings.competitors[:2]) == 2:
         plots["head-to-head"] = _head_to_head(standings, style, unit, *pair)
@@ -117,7 +119,7 @@ def _by_family(
 
 
 def _draw_times(axes: Axes, runs: list[Run], style: Style) -> None:
-    _draw_medians(axes, runs, style, drawn_cost)
+    draw_medians(axes, runs, style)
     mark_limits(axes, runs)
     missed = {(r.competitor, r.record.info.k, drawn_cost(r)) for r in runs if not r.solved}
     area = 2.5 * matplotlib.rcParams["lines.markersize"] ** 2
@@ -125,32 +127,14 @@ def _draw_times(axes: Axes, runs: list[Run], style: Style) -> None:
         axes.scatter(wins, limit, area, style.lines[competitor]["color"], marker="x", zorder=3)
 
 
-def _draw_sizes(axes: Axes, runs: list[Run], style: Style) -> None:
-    _draw_medians(axes, runs, style, _size)
-
-
 def _size(run: Run) -> float:
     stats = run.record.result.stats
     return float(stats.get("variables", 0) + stats.get("constraints", 0))
 
 
-def _draw_medians(
-    axes: Axes, runs: list[Run], style: Style, measure: Callable[[Run], float]
-) -> None:
-    """Draw a line for each competitor: the median at each K."""
-    lines: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for run in sorted(runs, key=lambda run: run.record.info.k):
-        lines[run.competitor][run.record.info.k].append(measure(run))
-    for competitor, by_wins in lines.items():
-        axes.plot(list(by_wins), list(map(median, by_wins.values())), **style.lines[competitor])
-
-
 def _families(runs: list[Run]) -> dict[str, list[Run]]:
     """Group the runs by family, and also by its options where those were run at several K."""
-    variants = defaultdict(list)
-    for run in runs:
-        info = run.record.info
-        variants[info.family or "other files", info.options_text].append(run)
+    variants = grouped(runs, lambda run: (run.family, run.record.info.options_text))
     families: dict[str, list[Run]] = defaultdict(list)
     for (family, options), own in sorted(variants.items()):
         is_alone = sum(name == family for name, _ in variants) == 1

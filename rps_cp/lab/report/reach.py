@@ -1,9 +1,10 @@
 """The reach of a strategy on a family: the largest K at which it solves most instances."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 
 from rps_cp.lab.report.standings import Run, Standings
+from rps_cp.lab.results.grouping import grouped
 
 _PERCENT_SOLVED = 80
 LEGEND = (
@@ -15,7 +16,7 @@ LEGEND = (
 
 def reach(standings: Standings) -> list[list[str]]:
     """Return a row for each competitor, with a column for each family and set of its options."""
-    variants = sorted(_sizes(standings))
+    variants = sorted({run.record.info.variant for run in standings.runs if run.record.info.family})
     per_family = Counter(family for family, _ in variants)
     headings = [
         f"{family}:{options}" if options and per_family[family] > 1 else family
@@ -23,37 +24,24 @@ def reach(standings: Standings) -> list[list[str]]:
     ]
     rows = [["strategy", *headings]]
     for competitor in standings.competitors:
-        runs = defaultdict(list)
-        for run in standings.medians(competitor):
-            runs[run.record.info.variant].append(run)
+        runs = grouped(standings.medians(competitor), lambda run: run.record.info.variant)
         rows.append([standings.label(competitor), *(_cell(runs[each]) for each in variants)])
     return rows
 
 
 def has_several_sizes(standings: Standings) -> bool:
     """Return whether any family was run at more than one K, without which reach says little."""
-    return any(len(sizes) > 1 for sizes in _sizes(standings).values())
+    infos = (run.record.info for run in standings.runs if run.record.info.family)
+    variants = grouped(infos, lambda info: info.variant)
+    return any(len({info.k for info in own}) > 1 for own in variants.values())
 
 
-def _sizes(standings: Standings) -> dict[tuple[str, str], set[int]]:
-    sizes = defaultdict(set)
-    for run in standings.runs:
-        if (info := run.record.info).family:
-            sizes[info.variant].add(info.k)
-    return sizes
-
-
-def _cell(runs: Iterable[Run]) -> str:
-    solved: Counter[int] = Counter()
-    total: Counter[int] = Counter()
-    largest_tried = 0
-    for run in runs:
-        if not run.skip:
-            largest_tried = max(largest_tried, run.record.info.k)
-        solved[run.record.info.k] += run.solved
-        total[run.record.info.k] += 1
-    if not total:
+def _cell(runs: Sequence[Run]) -> str:
+    if not runs:
         return "-"
+    total = Counter(run.record.info.k for run in runs)
+    solved = Counter(run.record.info.k for run in runs if run.solved)
+    largest_tried = max((run.record.info.k for run in runs if not run.skip), default=0)
     reached = [k for k in total if 100 * solved[k] >= _PERCENT_SOLVED * total[k]]
     k = max(reached, default=min(total))
     size = f"<{k}" if not reached else f"{k}+" if k == largest_tried else str(k)

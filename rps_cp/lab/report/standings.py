@@ -12,6 +12,7 @@ from rps_cp.lab.report.metrics import Metric, advice_on_counter, metric_named
 from rps_cp.lab.report.selection import configurations_meant, selected
 from rps_cp.lab.report.starvation import starvation_warning
 from rps_cp.lab.results.audit import audit
+from rps_cp.lab.results.grouping import grouped
 from rps_cp.lab.results.records import Record, Skip, duplicates_warning
 from rps_cp.messages import Warn
 from rps_cp.result import Cause
@@ -49,6 +50,11 @@ class Run(NamedTuple):
         if result.cause.is_limit:
             return "time-out" if result.cause is Cause.TIME else "other limit"
         return "failure"
+
+    @property
+    def family(self) -> str:
+        """The family of its instance, as a row or a panel is named."""
+        return self.record.info.family or "other files"
 
     @property
     def solved(self) -> bool:
@@ -224,13 +230,11 @@ def _grouping_warnings(records: Sequence[Record]) -> Iterator[str]:
             f"results come from several machines ({', '.join(hosts)}); "
             "those with the same hardware are ranked together"
         )
-    keys = {(record.info.instance, record.info.key): None for record in records}
-    if len(keys) > len({path for path, _ in keys}):
+    files = dict.fromkeys((record.info.instance, record.info.key) for record in records)
+    if len(files) > len({path for path, _ in files}):
         yield "an instance file changed between runs; each version counts as an instance"
-    paths = defaultdict(list)
-    for path, key in keys:
-        paths[key].append(path)
-    if duplicates := [own for own in paths.values() if len(own) > 1]:
+    copies = grouped(files, lambda file: file[1]).values()
+    if duplicates := [[path for path, _ in own] for own in copies if len(own) > 1]:
         yield duplicates_warning(duplicates)
 
 

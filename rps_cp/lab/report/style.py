@@ -1,8 +1,9 @@
 """How the figures look: colours, labels, axes, and names in any script."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
+from statistics import median
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -14,6 +15,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from rps_cp.lab.report.labels import spelt, wrapped
 from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
+from rps_cp.lab.results.grouping import grouped
 from rps_cp.messages import printable
 
 # Okabe and Ito's colours, then Tol's, which survive colour blindness.
@@ -107,6 +109,20 @@ def render(figure: Figure, file_format: str) -> bytes:
 def drawn_cost(run: Run) -> float:
     """An unsolved run is drawn at its limit."""
     return max(run.metric.least, run.par2 if run.solved else run.metric.limit(run.record))
+
+
+def draw_medians(
+    axes: Axes,
+    runs: Iterable[Run],
+    style: Style,
+    x_of: Callable[[Run], float] = lambda run: run.record.info.k,
+    y_of: Callable[[Run], float] = drawn_cost,
+) -> None:
+    """Draw a line for each competitor: by default, its median cost at each K."""
+    for competitor, own in grouped(runs, lambda run: run.competitor).items():
+        by_x = grouped(sorted(own, key=x_of), x_of)
+        medians = [median(map(y_of, alike)) for alike in by_x.values()]
+        axes.plot(list(by_x), medians, **style.lines[competitor])
 
 
 def mark_limits(axes: Axes, runs: Iterable[Run]) -> None:

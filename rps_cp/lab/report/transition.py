@@ -1,9 +1,8 @@
 """The phase-transition plot: the share of YES and the median cost against N or an option."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from statistics import median
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -11,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from rps_cp.lab.report.layout import Panel, Plot
-from rps_cp.lab.report.standings import VIRTUAL_BEST, Standings
-from rps_cp.lab.report.style import Style, drawn_cost, mark_limits
+from rps_cp.lab.report.standings import VIRTUAL_BEST, Run, Standings
+from rps_cp.lab.report.style import Style, draw_medians, mark_limits
 from rps_cp.options.labels import Value, format_briefly
 
 Key = tuple[str, str]  # of an instance
@@ -31,9 +30,12 @@ def transition(standings: Standings, style: Style, unit: str) -> Plot:
     """A panel for each sweep."""
     panels = []
     for sweep in _sweeps(standings):
-        costs = {name: _costs(sweep, standings, name) for name in standings.competitors}
-        draw = partial(_draw, sweep=sweep, costs=costs, standings=standings, style=style)
-        notes = {name: "" for name, own in costs.items() if own}
+        keys = [key for own in sweep.instances.values() for key in own]
+        entries = (standings.entries[name] for name in standings.competitors)
+        runs = [own[key].median for own in entries for key in keys if key in own]
+        runs = [run for run in runs if not run.skip]  # a skipped run has no cost
+        draw = partial(_draw, sweep=sweep, runs=runs, standings=standings, style=style)
+        notes = {run.competitor: "" for run in runs}
         panels.append(Panel(sweep.title.replace("K=", "k"), draw, notes))
     share = Line2D([], [], color="grey", linewidth=4, alpha=0.5, label="share of YES")
     return Plot(panels, f"median {unit}", [share], panel_inches=3.9)
@@ -59,30 +61,15 @@ def _sweeps(standings: Standings) -> Iterator[Sweep]:
         yield from (Sweep(title, swept, part) for title, part in parts.items() if len(part) > 1)
 
 
-def _costs(sweep: Sweep, standings: Standings, competitor: str) -> dict[Value, float]:
-    """Return the median cost at each value of the parameter. A skipped run has none."""
-    entries, costs = standings.entries[competitor], {}
-    for value, keys in sweep.instances.items():
-        runs = (entries[key].median for key in keys if key in entries)
-        if times := [drawn_cost(run) for run in runs if not run.skip]:
-            costs[value] = median(times)
-    return costs
-
-
 def _draw(
-    axes: Axes,
-    sweep: Sweep,
-    costs: Mapping[str, Mapping[Value, float]],
-    standings: Standings,
-    style: Style,
+    axes: Axes, sweep: Sweep, runs: Sequence[Run], standings: Standings, style: Style
 ) -> None:
     xs = [float(value) for value in sweep.instances if not isinstance(value, bool | str)]
     if len(xs) < len(sweep.instances):
         xs = list(map(float, range(len(sweep.instances))))
         axes.set_xticks(xs, [style.text(format_briefly(value)) for value in sweep.instances])
-    x_of = dict(zip(sweep.instances, xs, strict=True))
-    for name, own in costs.items():
-        axes.plot([x_of[value] for value in own], list(own.values()), **style.lines[name])
+    x_of = {key: x for x, keys in zip(xs, sweep.instances.values(), strict=True) for key in keys}
+    draw_medians(axes, runs, style, lambda run: x_of[run.record.info.key])
     mark_limits(axes, standings.runs)
     axes.set(title=style.text(sweep.title), xlabel=style.text(sweep.parameter))
 

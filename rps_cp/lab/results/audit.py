@@ -1,9 +1,9 @@
 """Hold the answers on one instance against each other and the answer file."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rps_cp.lab.results.grouping import grouped
 from rps_cp.lab.results.records import Record
 from rps_cp.messages import spaced
 from rps_cp.result import Cause, Result, Verdict
@@ -51,9 +51,7 @@ def audit(records: Sequence[Record]) -> list[Finding]:
     answer is confirmed by a replayed play, an answer file or a built-in strategy. A user's other
     strategies do not count, as they may share a mistake.
     """
-    indices_by_instance = defaultdict(list)
-    for index, record in enumerate(records):
-        indices_by_instance[record.info.instance_hash].append(index)
+    indices_by_instance = grouped(range(len(records)), lambda i: records[i].info.instance_hash)
     findings = [Finding()] * len(records)
     for indices in indices_by_instance.values():
         group = [records[index] for index in indices]

@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from rps_cp.errors import InputError
 from rps_cp.files.bounded_json import BLANK, JsonError, next_value, skip_blanks
@@ -30,11 +30,6 @@ LONGEST_PIPE = 100_000_000  # bytes
 FORCE_ADVICE = "choose another name, or add --force to keep only the records that can be read"
 _GZIP = b"\x1f\x8b"
 _OPENING = f'{{"format": "{RESULTS_FORMAT}"'
-
-
-class _FileContent(NamedTuple):
-    records: list[Record]
-    torn: str  # from the start of an unfinished last record to the end of the file
 
 
 def read_files(paths: Iterable[str], warn: Warn) -> list[Record]:
@@ -106,7 +101,7 @@ def _begin_anew_unless_appendable(path: str, warn: Warn) -> None:
 def _readable_records(path: str) -> Iterator[str]:
     """Yield each whole record as a line, whatever stands before it or after it."""
     with suppress(InputError), _as_text(path) as text:
-        for line in iter(lambda: text.readline(LONGEST_LINE), ""):
+        for line in _lines(text):
             for piece in re.split(f"(?={re.escape(_OPENING)})", line):
                 start = skip_blanks(piece, 0)
                 with suppress(InputError, JsonError):
@@ -129,32 +124,33 @@ def _as_text(path: str) -> Iterator[io.TextIOWrapper]:
             raise InputError("this gzip file is damaged or cut short") from None
 
 
-def _read_appendable(path: str) -> _FileContent:
+def _read_appendable(path: str) -> tuple[list[Record], str]:
     with open_input(path) as stream:
         if stream.peek(2).startswith(_GZIP) or (text := decode(stream)).encoding != "utf_8":
             raise InputError("bench only appends to plain UTF-8 that is not packed")
         return _parse(text)
 
 
-def _parse(text: io.TextIOWrapper) -> _FileContent:
+def _parse(text: io.TextIOWrapper) -> tuple[list[Record], str]:
+    """Return the records, and the text from the start of a torn one to the end of the file."""
     text.reconfigure(newline="")  # any line end, and as it stands
     records: list[Record] = []
-    torn, error_if_not_last = "", InputError()
-    for number in count(1):
-        if not (line := text.readline(LONGEST_LINE)):
-            break
+    for number, line in enumerate(_lines(text), 1):
         try:
             if len(line) == LONGEST_LINE:
                 raise InputError(f"the line is longer than {LONGEST_LINE:,} characters")
-            rest = "" if torn else _take_records(line, records)
+            if torn := _take_records(line, records):
+                rest = text.read(LONGEST_LINE)
+                if rest.strip(BLANK) or len(rest) == LONGEST_LINE:
+                    raise InputError("this record is cut short, yet it is not the last")
+                return records, torn + rest
         except InputError as error:
             raise error_at(number, error) from None
-        if torn and (line.strip(BLANK) or len(torn) > LONGEST_LINE):
-            raise error_if_not_last
-        if rest:
-            error_if_not_last = error_at(number, "this record is cut short, yet it is not the last")
-        torn += line if torn else rest
-    return _FileContent(records, torn)
+    return records, ""
+
+
+def _lines(text: io.TextIOWrapper) -> Iterator[str]:
+    return iter(lambda: text.readline(LONGEST_LINE), "")
 
 
 def _take_records(line: str, records: list[Record]) -> str:
