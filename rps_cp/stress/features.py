@@ -9,7 +9,7 @@ from rps_cp.formats.rounds import Rounds
 from rps_cp.game.instance import JIWOO, KYUNGHEE, MINHO, Instance
 from rps_cp.game.judge import JUDGE_HANDS, JUDGE_ROUNDS, JUDGE_WINS
 from rps_cp.game.rounds import HANDS, WINNER
-from rps_cp.stress.simulator import Rules, Winners, can_win, ways_to_k_wins
+from rps_cp.stress.simulator import Rules, Winners, can_win, ways_to_win
 
 _LONGEST_WIN = 13  # games, at the judge's sizes
 
@@ -46,7 +46,7 @@ def _ways(match: Instance) -> tuple[list[Winners], list[Winners]]:
     """Return the ways in which Jiwoo gets to K wins first, and those in which he is too late."""
     first: list[Winners] = []
     late: list[Winners] = []
-    for winners in ways_to_k_wins(match):
+    for winners in ways_to_win(match, Rules(rivals_can_finish=False)):
         (first if _best_rival(winners) < match.wins_needed else late).append(winners)
     return first, late
 

@@ -52,12 +52,12 @@ TRUE_RULES = Rules()
 
 def can_win(match: Match, rules: Rules = TRUE_RULES) -> bool:
     """Return the answer under these rules. The match may have at most MOST_HANDS hands."""
-    return _Simulation(match, rules).is_won_from(rules.first_holder, 1 - rules.first_holder, 0, 1)
+    return next(ways_to_win(match, rules), None) is not None
 
 
-def ways_to_k_wins(match: Match) -> Iterator[Winners]:
-    """Yield each way for Jiwoo to get K wins, if the match goes on after a rival has K."""
-    return _Simulation(match, TRUE_RULES).ways_from((JIWOO, KYUNGHEE), (), 1)
+def ways_to_win(match: Match, rules: Rules = TRUE_RULES) -> Iterator[Winners]:
+    """Yield each way for Jiwoo to win the match under these rules."""
+    return _Simulation(match, rules).ways_from(rules.first_holder, 1 - rules.first_holder, (), 1)
 
 
 class _Simulation:
@@ -79,40 +79,29 @@ class _Simulation:
         self.spends_every_game = rules.scripts_follow == "match, for Jiwoo too"
         self.wins, self.played = [0, 0, 0], [0, 0, 0]
 
-    def is_won_from(self, holder: int, challenger: int, game: int, spent: int) -> bool:
-        rules, wins, played = self.rules, self.wins, self.played
+    def ways_from(
+        self, holder: int, challenger: int, winners: Winners, spent: int
+    ) -> Iterator[Winners]:
+        rules, wins, played, game = self.rules, self.wins, self.played, len(winners)
         hands_left = len(self.matrix) - (game if self.spends_every_game else played[JIWOO])
         if wins[JIWOO] == self.target:
-            return not (rules.must_use_all and hands_left)
+            if not (rules.must_use_all and hands_left):
+                yield winners
+            return
         if rules.rivals_can_finish and self.target in wins:
-            return False
+            return
         if self.target - wins[JIWOO] > hands_left and not rules.may_repeat:
-            return False
+            return
         one, other = pair = rules.pairings[game % 3] if rules.pairings else (holder, challenger)
         for winner, after in self._outcomes(pair, game, spent):
             if after:
                 wins[winner] += 1
                 played[one] += 1
                 played[other] += 1
-                if self.is_won_from(winner, _ALL - one - other, game + 1, after):
-                    return True
+                yield from self.ways_from(winner, _ALL - one - other, (*winners, winner), after)
                 wins[winner] -= 1
                 played[one] -= 1
                 played[other] -= 1
-        return False
-
-    def ways_from(self, pair: Pair, winners: Winners, spent: int) -> Iterator[Winners]:
-        wins_missing = self.target - winners.count(JIWOO)
-        if not wins_missing:
-            yield winners
-        elif wins_missing <= len(self.matrix) - self.played[JIWOO]:
-            for winner, after in self._outcomes(pair, len(winners), spent):
-                if after:
-                    for player in pair:
-                        self.played[player] += 1
-                    yield from self.ways_from((winner, _ALL - sum(pair)), (*winners, winner), after)
-                    for player in pair:
-                        self.played[player] -= 1
 
     def _outcomes(self, pair: Pair, game: int, spent: int) -> list[Pair]:
         """Return each possible winner of the next game, with the value of `spent` after it."""

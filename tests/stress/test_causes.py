@@ -9,7 +9,7 @@ from rps_cp.stress.features import MATCH_FEATURES
 from rps_cp.stress.findings import Fault, Trial
 from rps_cp.stress.patterns import find_patterns, unrefuted
 from rps_cp.stress.problems import MATCH, ROUNDS
-from rps_cp.stress.simulator import Rules, can_win, ways_to_k_wins
+from rps_cp.stress.simulator import Rules, can_win, ways_to_win
 from rps_cp.stress.subjects import Subject
 from rps_cp.stress.testing import run_tests
 from rps_cp.stress.wording import describe_verdict
@@ -46,12 +46,8 @@ def causes(findings):
 def test_the_ways_to_win_are_the_referees():
     for instance in map(small_instance, range(60)):
         plays = (replay(instance, play).games for play in true_plays(instance))
-        in_time = {
-            winners
-            for winners in ways_to_k_wins(instance)
-            if max(map(winners.count, (1, 2))) < instance.wins_needed
-        }
-        assert in_time == {tuple(game.winner for game in games) for games in plays}
+        true_ways = {tuple(game.winner for game in games) for games in plays}
+        assert set(ways_to_win(instance)) == true_ways
 
 
 @pytest.mark.parametrize(
