@@ -7,7 +7,7 @@ from typing import Any
 from rps_cp.arguments import require_int, require_time_limit, wrong_type
 from rps_cp.errors import InputError, MissingSolverError, RunFailedError
 from rps_cp.game.instance import Instance, require_instance
-from rps_cp.game.judge import beyond_judge
+from rps_cp.game.judge import JUDGE_ROUNDS, why_beyond_judge
 from rps_cp.game.rounds import WINNER
 from rps_cp.options.labels import Value
 from rps_cp.process.pool import WorkerPool
@@ -99,9 +99,12 @@ def stress_test(
 
 def refuse_beyond_judge(strategy: Strategy, name: str, given: Input) -> None:
     """Raise an InputError if this is a contestant's program, and the judge could not give this."""
-    if isinstance(given, Instance) and isinstance(strategy, Program) and not strategy.any_size:
-        for beyond in beyond_judge(given.matrix, given.wins_needed):
-            raise InputError(f"{name}: {beyond}; a solution only gets what the judge could give")
+    is_held_to_the_judge = isinstance(strategy, Program) and not strategy.any_size
+    if not isinstance(given, Instance):
+        if not 1 <= len(given) <= JUDGE_ROUNDS:
+            raise InputError(f"{name}: the judge gives 1 to {JUDGE_ROUNDS} rounds")
+    elif is_held_to_the_judge and (why := why_beyond_judge(given)):
+        raise InputError(f"{name}: {why}; a solution only gets what the judge could give")
 
 
 def _subject(strategy: Strategy, rounds: bool, seconds: float | None, pool: WorkerPool) -> Subject:
@@ -129,7 +132,7 @@ def _named_tests(tests: object, strategy: Strategy, rounds: bool) -> list[tuple[
             given = _checked_rounds(name, given)
         else:
             require_instance(given)
-            refuse_beyond_judge(strategy, name, given)
+        refuse_beyond_judge(strategy, name, given)
         named.append((name, given))
     return named
 

@@ -1,7 +1,6 @@
 """All that `stress` needs to know about each of the two problems, the match and the rounds."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, count, islice
@@ -10,15 +9,13 @@ from typing import Any, NamedTuple
 from rps_cp.answering.rounds import misstatement
 from rps_cp.errors import InputError
 from rps_cp.events import Settings
-from rps_cp.files.reading import OnBadFile, refuse
-from rps_cp.formats.input_files import NamedTest
 from rps_cp.formats.match import MATCH_READER, format_instance
 from rps_cp.formats.rounds import Rounds, RoundsReader, Winners, format_rounds
 from rps_cp.game.instance import JUDGE_SCRIPT, Instance
 from rps_cp.game.judge import JUDGE_ROUNDS, JUDGE_ROUNDS_MEGABYTES, JUDGE_ROUNDS_SECONDS
 from rps_cp.game.rounds import HANDS, WINNER
 from rps_cp.lab.families.stable_random import StableRandom
-from rps_cp.messages import Warn, plural
+from rps_cp.messages import plural
 from rps_cp.process.pool import WorkerPool
 from rps_cp.process.watcher import Limits
 from rps_cp.result import Verdict
@@ -98,20 +95,6 @@ def _rounds_misstatement(name: str, rounds: Rounds, stated: Winners | None) -> s
     return remark and f"{name}: {remark}"
 
 
-def _read_judge_rounds(
-    path: str, warn: Warn, on_bad_file: OnBadFile
-) -> list[NamedTest[Rounds, Winners]]:
-    """Return the tests under a path with their hands. Refuse a size that the judge never gives."""
-    tests, reader = [], RoundsReader({pair: pair for pair in WINNER})
-    for name, rounds, answer in reader.read_path(path, False, warn, on_bad_file):
-        if 1 <= len(rounds) <= JUDGE_ROUNDS:
-            tests.append(NamedTest(name, tuple(rounds), answer))
-        else:
-            error = InputError(f"{name}: the judge gives 1 to {JUDGE_ROUNDS} rounds")
-            (on_bad_file if os.path.isdir(path) else refuse)(error)
-    return tests
-
-
 def _rounds_answer(rounds: Rounds) -> OutputLines:
     return tuple(WINNER[pair] for pair in rounds)
 
@@ -161,7 +144,7 @@ ROUNDS = Problem(
     words=("Player1", "Player2", "Tie"),
     limits=Limits(JUDGE_ROUNDS_SECONDS, JUDGE_ROUNDS_MEGABYTES),
     judge="OpenJudge NOI 1.7 04",
-    read=_read_judge_rounds,
+    read=RoundsReader({pair: pair for pair in WINNER}).read_path,
     misstatement=_rounds_misstatement,
     text=format_rounds,
     size=lambda rounds: plural(len(rounds), "round"),

@@ -240,6 +240,8 @@ def test_the_verdict_says_how_far_a_model_was_tested():
         {"tests": [MUST_LOSE]},
         {"tests": [generate("keys", 9)]},
         {"tests": [[("Rock", "Well")]], "rounds": True},
+        {"tests": [[]], "rounds": True},
+        {"tests": [[("Rock", "Rock")] * 101], "rounds": True},
         {"on_progress": 1},
     ],
 )

@@ -127,6 +127,16 @@ def test_an_empty_test_of_the_match_gets_a_warning():
     assert (status, "empty" in err) == (0, True)
 
 
+@posix_only
+def test_more_rounds_than_the_judge_gives_are_refused_and_do_not_stop_a_folder():
+    long = save("folder/long.in", "101\n" + "Rock Rock\n" * 101)
+    save("folder/short.in", "1\nRock Rock\n")
+    for path, others_run in (long, False), ("folder", True):
+        status, out, err = stress("--rounds", script(RIGHT_ROUNDS % ""), path, runs=0)
+        assert (status, "right:   1 of 1" in out) == (2, others_run)
+        assert "long.in: the judge gives 1 to 100 rounds" in err
+
+
 def test_the_rounds_problem_has_its_own_limits():
     right = save("sol.py", "print('Tie')")
     out = cli("stress", "--rounds", right, save("x.in", "1\nRock Rock\n"), "--runs", 0)[1]
