@@ -19,7 +19,6 @@ from rps_cp.strategies.programs.compiler_errors import first_error
 from rps_cp.strategies.programs.languages import Language, command_arguments
 
 _BUILD_SECONDS = 120
-_WITH_HEADERS = ("C", "C++")
 # Only the end of a longer message is kept, and the first error is at its start.
 _LONGEST_MESSAGE = 1 << 24
 _PUBLIC_CLASS = r"\bpublic(?=\s+((final|abstract|strictfp)\s+)*(class|interface|enum|record)\s)"
@@ -29,7 +28,7 @@ _MAIN_METHOD = (b"\x01\x00\x04main", b"([Ljava/lang/String;)V")  # as a class fi
 
 
 class CompiledProgram:
-    """A compiled solution: its `folder`, and the `arguments` that run it.
+    """A compiled solution: a temporary folder, and the `arguments` that run it.
 
     Its `standard` is the one that it was compiled as, such as "C++17". That is empty in a language
     without a choice of standards. Its `helpers` are the bytes of each further file of the user's
@@ -46,7 +45,7 @@ class CompiledProgram:
         weakref.finalize(self, pool.close)
         if isinstance(reply := next(self._job), Termination):
             raise StrategyError(f"{path}: its compiler did not finish")
-        self.folder, self.arguments, self.standard, self.helpers = reply
+        self.arguments, self.standard, self.helpers = reply
 
 
 def build(
@@ -77,16 +76,11 @@ def _cached(
 
 def _build_and_keep(
     language: Language, path: str, flags: Sequence[str], standard: str
-) -> Iterator[tuple[str, list[str], str, dict[str, bytes]]]:
+) -> Iterator[tuple[list[str], str, dict[str, bytes]]]:
     folder = mkdtemp()
     out, is_java = os.path.join(folder, "built"), language.name == "Java"
     source = _without_public_classes(path, folder) if is_java else path
     command = _with_full_path(language, command_arguments(language.build, source=source, out=out))
-    rule = Path(folder, "headers.d")
-    if language.name in _WITH_HEADERS:
-        command += ["-MMD", "-MF", str(rule), "-MT", "built"]
-    if is_java:
-        command += ["-verbose"]
     commands = {
         name: [*command, flag, *flags]
         for name, flag in language.standards
@@ -97,10 +91,10 @@ def _build_and_keep(
     arguments = command_arguments(
         language.run, source=str(Path(path).absolute()), out=out, main=main
     )
-    read = re.findall(_JAVA_SOURCE, said) if is_java else _headers(rule)
+    read = re.findall(_JAVA_SOURCE, said) if is_java else _headers(Path(f"{out}.d"))
     further = (Path(each).absolute() for each in read if each != source and os.path.isfile(each))
     helpers = {str(each): each.read_bytes() for each in further}
-    yield folder, _with_full_path(language, arguments), used, helpers
+    yield _with_full_path(language, arguments), used, helpers
     Event().wait()
 
 

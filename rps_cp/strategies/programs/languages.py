@@ -31,7 +31,8 @@ class Language(NamedTuple):
 
 
 _JUDGE = "-DONLINE_JUDGE=1 -DBOJ=1"
-_COMPILE = f"-O2 -w {_JUDGE} -o {{out}}.exe {{source}} -lm"
+_LIST_HEADERS = "-MMD -MF {out}.d -MT built"
+_COMPILE = f"-O2 -w {_JUDGE} {_LIST_HEADERS} -o {{out}}.exe {{source}} -lm"
 _CHECK = "import py_compile, sys; sys.exit(not py_compile.compile(*sys.argv[1:]))"
 LANGUAGES = (
     Language(
@@ -55,7 +56,7 @@ LANGUAGES = (
     Language(
         "Java",
         ".java",
-        "javac -encoding UTF-8 -nowarn -Xprefer:source -d {out} {source}",
+        "javac -encoding UTF-8 -nowarn -verbose -Xprefer:source -d {out} {source}",
         f"java -XX:+UseSerialGC {_JUDGE} -cp {{out}} {{main}}",
         (2, 1),
         (2, 16),
