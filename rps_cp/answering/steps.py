@@ -57,21 +57,27 @@ def answer_instance(
 ) -> Answer:
     """Take one instance through the four steps. Steps 3 and 4 are imported only if needed.
 
-    In the search for a shortest play, `on_progress` gets the answer so far after each run.
+    In the search for a shortest play, `on_progress` gets the answer so far after each run. If all
+    plays are wanted, it gets an answer for each as it is found, and the whole list is checked.
     """
     # Step 1: choose a strategy.
     strategy, must_check = choose(instance, request)
     settings, time_limit = request.settings, request.settings.time_limit
 
     # Step 2: run it. The referee has replayed every play that comes out of `run`.
+    plays: list[Play] = []
     if settings.shortest:
         from rps_cp.answering.shortest import ever_shorter_plays
 
         for shortest in ever_shorter_plays(instance, strategy, settings, pool):
             on_progress(answer := Answer(shortest.result, shortest=shortest))
     else:
-        (result,) = run(instance, strategy, settings, pool)
-        answer = Answer(result)
+        for result in run(instance, strategy, settings, pool):
+            answer = Answer(result)
+            if settings.all_plays and result.hands:
+                on_progress(answer)
+                if must_check:  # otherwise an endless list takes no memory here
+                    plays.append(result.hands)
     if answer.result.cause:  # a limit or a failure, so there is nothing to check or to explain
         return answer
 
@@ -83,7 +89,8 @@ def answer_instance(
         if answer.shortest and answer.shortest.hands:
             check = check_shortest(instance, answer.shortest, time_limit, pool)
         else:
-            check = check_result(instance, answer.result, time_limit, pool=pool)
+            listed = plays if settings.all_plays else None
+            check = check_result(instance, answer.result, time_limit, listed, pool)
         answer = answer._replace(result=check.result, check=check)
         time_limit = time_limit and time_limit - (monotonic() - started)
 
@@ -94,28 +101,6 @@ def answer_instance(
         explanation = explain_result(instance, answer.result, time_limit, pool)
         answer = answer._replace(explanation=explanation)
     return answer
-
-
-def list_plays(
-    instance: Instance,
-    request: Request,
-    pool: "WorkerPool | None",
-    on_play: Callable[[Result], object],
-) -> Answer:
-    """Give `on_play` a result for each winning play as it is found, and check the whole list."""
-    strategy, must_check = choose(instance, request)
-    plays: list[Play] = []
-    for result in run(instance, strategy, request.settings, pool):
-        if result.hands:
-            on_play(result)
-            if must_check:  # otherwise an endless list takes no memory here
-                plays.append(result.hands)
-    if result.cause or not must_check:
-        return Answer(result)
-    from rps_cp.answering.cross_check import check_result
-
-    check = check_result(instance, result, request.settings.time_limit, plays, pool)
-    return Answer(check.result, check)
 
 
 def require_seed(seed: object) -> int:

@@ -31,13 +31,11 @@ class AnswerPrinter:
         self._prefix = f"{printable(named.name)}: " if show_name else ""
         self.so_far: Answer | None = None
 
-    def print_play(self, result: Result) -> None:
-        """Print one play of a list of all plays."""
-        self._print(result, [self._prefix + spaced(result.hands or ())], {})
-
     def print_progress(self, answer: Answer) -> None:
-        """Print the 1 as soon as there is a play. The shortest one may take much longer."""
-        if answer.result.hands:
+        """Print each play of a list, or else the 1 at once, as the shortest play may take long."""
+        if self.lists_plays:
+            self._print(answer.result, [self._prefix + spaced(answer.result.hands or ())], {})
+        elif answer.result.hands:
             is_first, self.so_far = self.so_far is None, answer
             if is_first and not self.as_json:
                 self._print(answer.result, [self._prefix + answer.result.verdict.digit], {})

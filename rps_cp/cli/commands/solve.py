@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, nullcontext, redirect_stdout
 from typing import TYPE_CHECKING
 
-from rps_cp.answering.steps import Answer, Request, answer_instance, list_plays, require_seed
+from rps_cp.answering.steps import Request, answer_instance, require_seed
 from rps_cp.cli.answer_printer import AnswerPrinter
 from rps_cp.cli.parsing import FORCE_HELP, STRATEGY_HELP, positive_number
 from rps_cp.cli.remarks import (
@@ -143,8 +143,13 @@ def _solve(
     proof: Output | None,
 ) -> int:
     """Answer one instance, print the answer, and return the exit status."""
-    with nullcontext() if request.settings.log else counting_seconds("solving"):
-        answer = _answer(instance, request, pool, printer)
+    try:
+        with nullcontext() if request.settings.log else counting_seconds("solving"):
+            answer = answer_instance(instance, request, pool, printer.print_progress)
+    except KeyboardInterrupt:
+        if printer.so_far:  # what is known is still printed on Ctrl-C
+            printer.print_answer(printer.so_far)
+        raise
     status = OK
     if proof and answer.result.proof is not None and not answer.fault:
         try:
@@ -158,20 +163,6 @@ def _solve(
     if proof and not _chosen_model(request) and answer.result.cause is Cause.TIME:
         print_error(_DRAT_ADVICE)
     return status
-
-
-def _answer(
-    instance: Instance, request: Request, pool: "WorkerPool | None", printer: AnswerPrinter
-) -> Answer:
-    """Return the answer. What is known before the end is printed at once, or on Ctrl-C."""
-    if request.settings.all_plays:
-        return list_plays(instance, request, pool, printer.print_play)
-    try:
-        return answer_instance(instance, request, pool, printer.print_progress)
-    except KeyboardInterrupt:
-        if printer.so_far:
-            printer.print_answer(printer.so_far)
-        raise
 
 
 def _needs_pool(instance: Instance, request: Request) -> bool:
