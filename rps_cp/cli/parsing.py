@@ -1,13 +1,10 @@
 """The types of argument that several commands take, and what the shells of Windows leave undone."""
 
-from argparse import (
-    ArgumentTypeError,
-)
+from argparse import ArgumentTypeError
 from contextlib import suppress
 
 STRATEGY_HELP = "a name, a model, a source file or cmd:PROGRAM; options follow as in flow:lp=1"
 FORCE_HELP = "let an output replace any file, not only an unchanged earlier one"
-_OPENINGS = ("'cmd:", "'cmd-any:", "--strategy='cmd")
 
 
 def positive_number(text: str) -> float:
@@ -25,23 +22,8 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
-def rejoin_quoted(arguments: list[str]) -> list[str]:
-    """Join a command in single quotes. cmd.exe hands 'cmd:python sol.py' over as two words."""
-    for first, word in enumerate(arguments):
-        closings = (last for last in range(first, len(arguments)) if arguments[last].endswith("'"))
-        if word.startswith(_OPENINGS) and (last := next(closings, None)) is not None:
-            joined = " ".join(
-                f'"{each}"' if " " in each and first < index < last else each
-                for index, each in enumerate(arguments[first : last + 1], first)
-            )
-            unquoted = joined[:-1].replace("'", "", 1)
-            return [*arguments[:first], unquoted, *rejoin_quoted(arguments[last + 1 :])]
-    return arguments
-
-
 def expand_wildcards(arguments: list[str]) -> list[str]:
     """Replace each word that has a * or a ? by the files that it matches, if there are any."""
-
     from glob import glob
 
     def matches(word: str) -> list[str]:

@@ -13,7 +13,7 @@ from importlib import import_module
 from itertools import takewhile
 
 from rps_cp import __version__
-from rps_cp.cli.parsing import expand_wildcards, rejoin_quoted
+from rps_cp.cli.parsing import expand_wildcards
 from rps_cp.cli.remarks import BAD_INPUT, CLOSED_PIPE, LIMIT, print_error
 from rps_cp.errors import InputError, TooLargeError
 from rps_cp.messages import suggestion
@@ -64,7 +64,7 @@ def run() -> None:
     try:
         _prepare_streams()
         try:
-            status = main(_arguments())
+            status = main(expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -78,12 +78,6 @@ def run() -> None:
         status = CLOSED_PIPE if _is_closed_pipe(error) else print_error(_describe(error), BAD_INPUT)
     gc.freeze()  # or Python would search all the loaded libraries for garbage as it exits
     sys.exit(status)
-
-
-def _arguments() -> list[str]:
-    if os.name != "nt":
-        return sys.argv[1:]
-    return expand_wildcards(rejoin_quoted(sys.argv[1:]))
 
 
 def _prepare_streams() -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from rps_cp import generate, read_instance, replay, solve
-from rps_cp.cli.parsing import rejoin_quoted
 from rps_cp.formats.match import MATCH_READER
 from rps_cp.game.judge import beyond_judge
 from rps_cp.lab.families.stable_random import StableRandom
@@ -218,19 +217,6 @@ def test_a_mistake_of_usage_saves_nothing(arguments, message):
     status, _, err = cli("stress", *arguments)
     assert (status, Path("counterexamples").exists()) == (2, False)
     assert message in err
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        (["'cmd:./a.out'", "x.in"], ["cmd:./a.out", "x.in"]),
-        (["'cmd:py", "a b", "c.py'", "-s", "'cmd:x'"], ['cmd:py "a b" c.py', "-s", "cmd:x"]),
-        (["--strategy='cmd:py", "a.py'"], ["--strategy=cmd:py a.py"]),
-        (["cmd:py 'a b.py'", "it's.in"], ["cmd:py 'a b.py'", "it's.in"]),
-    ],
-)
-def test_single_quotes_from_cmd_exe_are_read_as_quotes(typed, meant):
-    assert rejoin_quoted(typed) == meant
 
 
 def changed_cnf(old, new):
