@@ -14,8 +14,8 @@ from itertools import takewhile
 
 from rps_cp import __version__
 from rps_cp.cli.parsing import expand_wildcards
-from rps_cp.cli.remarks import BAD_INPUT, CLOSED_PIPE, LIMIT, print_error
-from rps_cp.errors import InputError, TooLargeError
+from rps_cp.cli.remarks import BAD_INPUT, CLOSED_PIPE, FAILURE, LIMIT, print_error
+from rps_cp.errors import InputError, RunFailedError, TooLargeError
 from rps_cp.messages import suggestion
 from rps_cp.process.failures import is_out_of_memory
 from rps_cp.process.stderr import make_stderr_harmless
@@ -120,6 +120,8 @@ def main(argv: list[str]) -> int:
         return print_error(error, BAD_INPUT)
     except TooLargeError as error:
         return print_error(f"too large: {error}", LIMIT)
+    except RunFailedError as error:
+        return print_error(error, FAILURE)
     except Exception as error:
         if not is_out_of_memory(error):
             raise

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from rps_cp.cli.commands.replay import parse_play
 from rps_cp.cli.parsing import FORCE_HELP, positive_number
-from rps_cp.cli.remarks import FAILURE, LIMIT, OK, counting_seconds, print_error
-from rps_cp.errors import InputError, RunFailedError, TimeLimitError
+from rps_cp.cli.remarks import LIMIT, OK, counting_seconds, print_error
+from rps_cp.errors import InputError, TimeLimitError
 from rps_cp.files.writing import Output
 from rps_cp.formats.match import read_one_instance
 from rps_cp.lab.drawing import DEFAULT_SECONDS, PICTURES, SizeLimitError, draw
@@ -53,7 +53,5 @@ def main(args: Namespace) -> int:
         return print_error(f"{error}; raise --time-limit, or give a play", LIMIT)
     except SizeLimitError as error:
         return print_error(error, LIMIT)
-    except RunFailedError as error:
-        return print_error(error, FAILURE)
     output.write(content)
     return OK

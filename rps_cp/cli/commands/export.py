@@ -57,12 +57,7 @@ def _write_one_file(file: str, label: str, output: str, force: bool) -> int:
     strategy = _strategy_for(label, output)
     if output != "-":
         Output(output, force).check()
-    try:
-        text = _export(strategy, instance, output, f"{file} -s {label}").text
-    except TooLargeError as error:
-        return print_error(f"{label}: too large: {error}", LIMIT)
-    except RunFailedError as error:
-        return print_error(error, FAILURE)
+    text = _export(strategy, instance, output, f"{file} -s {label}").text
     if output == "-":
         sys.stdout.write(text)
     else:
