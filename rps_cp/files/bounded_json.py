@@ -15,7 +15,6 @@ MOST_BRACKETS = 2_000_000
 # old Windows tools; and the zeros that a power cut leaves at the end of a file.
 BLANK = " \t\r\n\ufeff\x1a\0"
 
-_CHUNK = 1 << 20
 _BLANKS = re.compile(f"[{BLANK}]*")
 # These are not JSON. As text, they are refused wherever a number is expected.
 _NOT_NUMBERS = {"Infinity": "inf", "-Infinity": "-inf", "NaN": "nan"}
@@ -31,21 +30,17 @@ class JsonError(InputError):
 
 
 def read_json(text: io.TextIOBase, most_characters: int | None = None) -> Any:
-    """Return the one value in a text. Reading stops as soon as the text passes a limit."""
+    """Return the one value in a text. A text that passes a limit is refused before it is parsed."""
     most_characters = most_characters or MOST_CHARACTERS
-    chunks, characters, brackets = [], 0, 0
-    while chunk := text.read(_CHUNK):
-        chunks.append(chunk)
-        characters += len(chunk)
-        brackets += chunk.count("[") + chunk.count("{")
-        if characters > most_characters:
-            raise InputError(f"the JSON is longer than {most_characters:,} characters")
-        if brackets > MOST_BRACKETS:
-            raise InputError(f"the JSON has more than {MOST_BRACKETS:,} lists and objects")
-    source = "".join(chunks)
+    source = text.read(most_characters + 1)
+    if len(source) > most_characters:
+        raise InputError(f"the JSON is longer than {most_characters:,} characters")
+    if source.count("[") + source.count("{") > MOST_BRACKETS:
+        raise InputError(f"the JSON has more than {MOST_BRACKETS:,} lists and objects")
     value, end = next_value(source, skip_blanks(source, 0))
     if end < len(source):
-        raise JsonError(f"line {_line_number(source, end)}: a second value follows the JSON")
+        line_number = source.count("\n", 0, end) + 1
+        raise JsonError(f"line {line_number}: a second value follows the JSON")
     return value
 
 
@@ -70,7 +65,3 @@ def skip_blanks(source: str, start: int) -> int:
     """Return the index of the first character from `start` on that is not blank."""
     blanks = _BLANKS.match(source, start)
     return blanks.end() if blanks else start
-
-
-def _line_number(source: str, index: int) -> int:
-    return source.count("\n", 0, index) + 1

@@ -14,11 +14,6 @@ _KNOWN_ENDINGS = (
 )
 
 
-def promises_format(file_name: str) -> bool:
-    """Return whether the name has the ending of a known format."""
-    return file_name.lower().endswith(_KNOWN_ENDINGS)
-
-
 def ending_of_format(name: str) -> str:
     """Return the ending that `--format` means. Its dot may be left out."""
     if not name.strip("."):
@@ -52,7 +47,8 @@ class ExportFolder:
     """
 
     def __init__(self, folder: str, inputs: Sequence[str], force: bool) -> None:
-        if folder in ("", "-") or (promises_format(folder) and not names_a_folder(folder)):
+        promises_format = folder.lower().endswith(_KNOWN_ENDINGS)
+        if folder in ("", "-") or (promises_format and not names_a_folder(folder)):
             raise InputError(
                 f"several instances need a folder, not -o {folder}; "
                 "write -o DIR, and choose the format with --format"

@@ -63,15 +63,10 @@ class Reason(NamedTuple):
         """Return the reason whose only case rests on this certificate."""
         return cls((Case("", Argument.CERTIFICATE),), nearest_miss, certificate)
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether every case has an argument."""
-        return all(case.argument is not Argument.OPEN for case in self.cases)
-
     def as_dict(self) -> dict[str, Any]:
         """Return the `reason` that `--explain --json` prints."""
         data = {
-            "complete": self.is_complete,
+            "complete": all(case.argument is not Argument.OPEN for case in self.cases),
             "cases": [case._asdict() for case in self.cases],
             "nearest_miss": self.nearest_miss._asdict() if self.nearest_miss else None,
         }
