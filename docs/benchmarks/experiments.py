@@ -11,7 +11,7 @@ HARD_FAMILIES = {
     "upsets": (5, 10, 20, 30, 50, 100, 150, 200, 300, 400, 500),
 }
 # At these sizes the default N is mostly a YES, so the study takes the N at which the answers turn.
-HAND_COUNTS = {("upsets", 300): 315, ("upsets", 400): 419, ("upsets", 500): 522}
+HAND_COUNTS = {("upsets", 300): 315, ("upsets", 400): 419, ("upsets", 500): 523}
 PARTS_OF_AUTO = ("matching", "places", "flow")
 CLIMBERS = (
     "auto",

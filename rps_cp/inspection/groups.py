@@ -18,6 +18,7 @@ from rps_cp.inspection.option import NO_GROUP, require_groups
 from rps_cp.inspection.relaxations import leaving_out
 from rps_cp.inspection.stacks import DEMAND_TREE, Part, Recorder, Stack, is_library
 from rps_cp.messages import suggestion
+from rps_cp.options.labels import SEVERAL_VALUES
 from rps_cp.options.signatures import plain_function
 
 if TYPE_CHECKING:
@@ -143,6 +144,8 @@ def refuse_unknown(
         hint = suggestion(name, listed)
         if name.startswith(LINE):
             hint = " (a line is one only if build adds something there itself)"
+        elif "|" in name:
+            hint = SEVERAL_VALUES
         elif "." in name:
             hint = " (a group has the name of its function, without the class or the module)"
         raise StrategyError(f"no group {name!r}{hint}; groups: {', '.join(listed)}")

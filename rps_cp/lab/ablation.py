@@ -14,7 +14,7 @@ from rps_cp.lab.progress import Progress
 from rps_cp.lab.report.significance import FEWEST_INSTANCES, compare_costs
 from rps_cp.lab.report.standings import PENALTY
 from rps_cp.lab.results.records import RunLimits
-from rps_cp.lab.roles import WRONG_PLAY, Roles, small_instances
+from rps_cp.lab.roles import MORE_PLAYS, WRONG_PLAY, Roles, small_instances
 from rps_cp.messages import plural
 from rps_cp.result import Cause, Result, Verdict
 from rps_cp.strategies.catalogue import with_options
@@ -93,7 +93,13 @@ def ablate(model: Model, rows: Sequence[Row], groups: Sequence[str], runs: Runs)
         f"{_listed(cover)} cover for each other: any one of them can go, but not all."
         for cover in roles.covers
     ]
-    return [*failures.values(), *covers, _verdict(rows, len(runs.instances))]
+    suspects = [
+        f"{name} excludes winning plays. Unless it breaks a symmetry, it is too tight; "
+        "see rps-cp stress."
+        for name, difference in roles.differences.items()
+        if difference == MORE_PLAYS
+    ]
+    return [*failures.values(), *covers, _verdict(rows, len(runs.instances)), *suspects]
 
 
 def _effect(without: Sequence[Result], whole: Sequence[Result], time_limit: float) -> Row:

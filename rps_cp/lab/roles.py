@@ -29,7 +29,7 @@ Names = tuple[str, ...]
 WRONG_PLAY = "a wrong play"
 _PLAYS_FAILS = "`plays` fails"
 _DOES_NOT_END = "listing the plays does not end"
-_MORE_PLAYS = "more winning plays"  # as without symmetry breaking; this changes no answer
+MORE_PLAYS = "more winning plays"  # as without symmetry breaking; this changes no answer
 _FAULTS = WRONG_PLAY, _PLAYS_FAILS, _DOES_NOT_END
 
 # Families, with K and N. The last two are above the judge's sizes, where a model may state more.
@@ -151,7 +151,7 @@ def _differences(
             new = islice(relaxed_solutions(reduced, (), known), _MOST_SOLUTIONS)
             new_plays, fault = _plays_in(new, reduced, winning)
             has_more = len(known) < _MOST_SOLUTIONS and not new_plays <= plays
-            yield names, fault or (_MORE_PLAYS if has_more else "")
+            yield names, fault or (MORE_PLAYS if has_more else "")
 
 
 def _plays_in(

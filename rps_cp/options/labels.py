@@ -18,6 +18,7 @@ Value = bool | int | float | str
 _BOOLEANS = {"on": True, "off": False, "true": True, "false": False, "1": True, "0": False}
 _TYPE_NAMES = {bool: "on, off", int: "a whole number", float: "a number", str: "any text"}
 MOST_VARIANTS = 1000
+SEVERAL_VALUES = " (only bench, compare and tune take several values)"
 
 # The options begin at the first colon that is followed by an option's name or by nothing. So the
 # colon of a Windows drive is part of the name, and so is everything in a command line.
@@ -66,8 +67,7 @@ class Option(NamedTuple):
         try:
             return spellings[text.lower()] if spellings else type(self.default)(text)
         except (KeyError, ValueError):
-            several = " (only bench, compare and tune take several values)"
-            hint = several if "|" in text else suggestion(text, list(spellings))
+            hint = SEVERAL_VALUES if "|" in text else suggestion(text, list(spellings))
             raise StrategyError(f"{name} cannot be {text!r}{hint}; it takes {self.valid}") from None
 
 

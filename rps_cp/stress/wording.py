@@ -64,9 +64,7 @@ def describe_verdict(findings: Findings, problem: Problem = MATCH) -> str:
     """Sum up as a judge would."""
     counts = {fault: findings.faults[fault] for fault in Fault if fault in findings.faults}
     faults = [f"{fault} on {plural(count, 'input')}" for fault, count in counts.items()]
-    skipped = f"; skipped {findings.skipped} as too large, or like those that hit a limit" * bool(
-        findings.skipped
-    )
+    skipped = f"; skipped {findings.skipped}, as these or others like them were too large or slow"
     limits, (seconds, where) = findings.limits, findings.slowest
     peak = f"{findings.peak_mb:.1f} MB at the peak" if findings.peak_mb else "not measured"
     allowed = f"{problem.limits.megabytes:g} MB"
@@ -74,7 +72,7 @@ def describe_verdict(findings: Findings, problem: Problem = MATCH) -> str:
         allowed += f" ({limits.megabytes:g} MB for this language)"
     passed = f"passed. No wrong answer on {plural(findings.tried, 'input')}"
     notes = {
-        "right": f"{findings.right} of {findings.tried}{skipped}",
+        "right": f"{findings.right} of {findings.tried}{skipped if findings.skipped else ''}",
         "not run": f"{findings.left_out} of the {DEFAULT_RUNS} inputs, to save time; "
         f"--seed {findings.seed} --runs {DEFAULT_RUNS} runs them all"
         if findings.left_out
@@ -116,7 +114,8 @@ def _sizes_tested(largest_k: Mapping[str, int]) -> str:
     """Return the verdict's line on how far a model got. A program has none."""
     by_source = ", ".join(f"{source} {k}" for source, k in largest_k.items() if source)
     details = f" ({by_source})" if by_source else ""
-    return f"up to K={max(largest_k.values())}{details}" if largest_k else ""
+    only_one_setting = "in this setting of its options only"
+    return f"up to K={max(largest_k.values())}{details}, {only_one_setting}" if largest_k else ""
 
 
 def _suspects(suspects: Sequence[SuspectLine]) -> list[str]:

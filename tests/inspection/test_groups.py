@@ -166,7 +166,11 @@ def test_without_takes_a_function_that_has_not_run_and_refuses_other_names():
 
 @pytest.mark.parametrize(
     ("names", "hint"),
-    [("Rules.choice", "without the class"), ("_permutation,_fillers", r"\+ joins the items")],
+    [
+        ("Rules.choice", "without the class"),
+        ("a|b", "only bench"),
+        ("_permutation,_fillers", r"\+ joins the items"),
+    ],
 )
 def test_a_name_in_another_form_gets_the_right_form(names, hint):
     with pytest.raises(InputError, match=hint):

@@ -153,6 +153,14 @@ def test_symmetry_breaking_is_not_needed_and_a_wrong_model_is_refused(pool):
         )
 
 
+def test_an_ablation_ends_by_naming_a_group_that_excludes_winning_plays(monkeypatch):
+    either = match(3, 1, [(1, 3), (2, 3)], [3], [3])
+    monkeypatch.setattr("rps_cp.lab.ablation.small_instances", lambda: [either])
+    source = ONE_TURN.replace("    def plays", "    _not_the_second(formula, shows)\n    def plays")
+    table = rps_cp.profile(either, save("one.py", source), ablate=True, time_limit=60)
+    assert table.attrs["conclusions"][-1].startswith("_not_the_second excludes winning plays")
+
+
 def test_the_command_gives_sizes_roles_and_conclusions(monkeypatch):
     monkeypatch.setattr(ablation, "small_instances", lambda: [HAND_1_WINS])
     arguments = "profile", save("a.in", HAND_1_WINS), "-s", save("one.py", ONE_TURN), "--ablate"

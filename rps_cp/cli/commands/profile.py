@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="instance files, or folders of .in files")
     add("-s", "--strategy", default=DEFAULT, metavar="MODEL", help=f"default: {DEFAULT}")
-    add("--ablate", action="store_true", help="leave the innermost groups out in turn")
+    add("--ablate", action="store_true", help="run again without each innermost group in turn")
     add(
         "--time-limit",
         type=positive_number,

@@ -35,7 +35,7 @@ _COLUMN_INCHES = 3.4
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="RESULTS.jsonl", help="files written by bench")
+    add("files", nargs="+", metavar="RESULTS.jsonl", help="files written by bench or tune")
     add("-o", "--output", metavar="REPORT.html", help="write one self-contained page")
     add("--csv", metavar="OUT", help="write a row for each run")
     add("--excel", action="store_true", help="start the CSV with the byte order mark Excel needs")

@@ -8,13 +8,12 @@ from functools import partial
 from rps_cp.cli.parsing import FORCE_HELP, positive_int, positive_number
 from rps_cp.cli.remarks import (
     DISAGREEMENT,
-    FAILURE,
     LIMIT,
     BadInputs,
     print_error,
     show_status,
 )
-from rps_cp.errors import InputError, RunFailedError
+from rps_cp.errors import InputError
 from rps_cp.files.reading import OnBadFile, refuse
 from rps_cp.files.writing import check_folder
 from rps_cp.messages import plural, printable
@@ -58,18 +57,15 @@ def main(args: Namespace) -> int:
     problem = ROUNDS if args.rounds else MATCH
     bad_inputs = BadInputs()
     own, misstated = _own_tests(args.files, problem, strategy, bad_inputs.report)
-    try:
-        findings = stress_test(
-            strategy,
-            own,
-            runs=args.runs,
-            seed=args.seed,
-            time_limit=args.time_limit,
-            rounds=args.rounds,
-            on_progress=partial(_print_progress, args, problem, misstated),
-        )
-    except RunFailedError as error:
-        return print_error(str(error), FAILURE)
+    findings = stress_test(
+        strategy,
+        own,
+        runs=args.runs,
+        seed=args.seed,
+        time_limit=args.time_limit,
+        rounds=args.rounds,
+        on_progress=partial(_print_progress, args, problem, misstated),
+    )
     show_status("")
     if not findings.tried:
         return print_error(f"{strategy.label} declined every input", LIMIT)

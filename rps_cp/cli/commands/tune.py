@@ -6,6 +6,7 @@ output is the label to use."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
+from textwrap import shorten
 
 from rps_cp.answering.steps import require_seed
 from rps_cp.cli.display import progress, warn
@@ -21,7 +22,7 @@ from rps_cp.strategies.catalogue import find_strategy
 EXAMPLES = """
   rps-cp tune sweep -s ./mine.py
   rps-cp tune sweep -s "./mine.py:window=0|4|7,lp=0" --budget 60 --jobs 2 -o tuned.jsonl"""
-_MOST_NAMED, _PLAIN_LINES = 3, 10
+_MOST_NAMED, _LONGEST_LIST, _PLAIN_LINES = 3, 500, 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,6 +78,8 @@ def _status(tuning: Tuning) -> int:
 
 def _sentences(tuning: Tuning) -> Iterator[str]:
     yield f"tried {plural(tuning.tried, 'setting')} on {plural(tuning.trained_on, 'instance')}"
+    if tuning.untried:
+        yield f"never tried: {shorten(' '.join(tuning.untried), _LONGEST_LIST, placeholder=' ...')}"
     yield from _dropped(tuning.failed, "crashed or refused")
     yield from _dropped(tuning.wrong, "wrong")
     yield f"on the {tuning.kept_back} instances that were kept back:"
@@ -91,7 +94,7 @@ def _sentences(tuning: Tuning) -> Iterator[str]:
     elif tuning.label == tuning.start:
         yield "no gain was shown, so the starting setting stays"
     elif not tuning.has_gain:
-        yield "no gain was shown, as the interval holds 1; try this label on more instances"
+        yield "no gain was shown, as the interval holds 1; bench this label on new instances"
 
 
 def _dropped(reasons: Mapping[str, str], why: str) -> Iterator[str]:

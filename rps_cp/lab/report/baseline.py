@@ -12,7 +12,7 @@ from rps_cp.lab.results.grouping import grouped
 
 _MOST_LISTED = 5
 LEGEND = (
-    "ratio: the geometric mean of PAR-2 over the baseline's, by instance; below 1 is better\n"
+    "ratio: the geometric mean of {} over the baseline's, by instance; below 1 is better\n"
     "each row is over the instances that both ran; one that neither solved has the ratio 1\n"
     f"the interval and p are from one test of that row alone, which takes {FEWEST_INSTANCES} "
     "instances"

@@ -146,7 +146,8 @@ def _table(standings: Standings, name: str, base: str | None) -> Table:
     samples = [[run for run, _ in pairs] for pairs in others.values()] or samples
     if name == "baseline":
         rows = baseline.against(label, standings.medians(base), others)
-        return Table(name, f"Against {label}", rows, samples, baseline.LEGEND)
+        legend = baseline.LEGEND.format(standings.metric.heading("PAR-2"))
+        return Table(name, f"Against {label}", rows, samples, legend)
     rows = baseline.worst(others, standings.metric)
     return Table(name, f"Furthest behind {label}", rows, samples, baseline.WORST_LEGEND)
 

@@ -43,6 +43,7 @@ class Tuning(NamedTuple):
         kept_back: The number of those instances.
         trained_on: The number of training instances.
         tried: The number of settings that were tried.
+        untried: Each value, as NAME=VALUE, that none of them had.
         wrong: For each label that gave a wrong answer, the instance and the fault.
         failed: For each label that crashed or was refused, the reason.
     """
@@ -56,6 +57,7 @@ class Tuning(NamedTuple):
     kept_back: int
     trained_on: int
     tried: int
+    untried: Sequence[str]
     wrong: Mapping[str, str]
     failed: Mapping[str, str]
 
@@ -174,6 +176,7 @@ def _test_the_winner(
         len(kept_back),
         len(search.training),
         len(search.tried),
+        search.untried(),
         trials.wrong,
         trials.failed,
     )

@@ -36,12 +36,12 @@ Costs = dict[str, float]
 
 
 class SettingSearch:
-    """One search. `best` is the best setting so far, and `tried` has the labels of all."""
+    """One search. `best` is the best setting so far, and `tried` has all by their labels."""
 
     def __init__(self, space: Space, trials: Trials, budget: float, random: Random) -> None:
         self.space, self.trials, self.budget, self.random = space, trials, budget, random
         self.best: Changes = {}
-        self.tried = {self.label({})}
+        self.tried: dict[str, Changes] = {self.label({}): {}}
         self.training: list[InstanceText] = []
         self._finished: dict[str, Changes] = {}  # the settings that have run every instance
         self._costs: dict[str, Costs] = {}  # of those among them that are not wrong
@@ -63,7 +63,17 @@ class SettingSearch:
                 break
             if self.race(challenger, 1 / _LEAST_GAIN, until):
                 self.choose_the_best()
-        self._put_back_idle_changes()
+        self._put_back_idle_changes(show_progress)
+
+    def untried(self) -> list[str]:
+        """Return each change, as NAME=VALUE, that no setting so far has had."""
+        made = {change for changes in self.tried.values() for change in changes.items()}
+        return [
+            f"{name}={value}"
+            for name, (_, *others) in self.space.values.items()
+            for value in others
+            if (name, value) not in made
+        ]
 
     def run_the_start(self, instances: Sequence[InstanceText]) -> None:
         """Train on as many instances as leave most of the budget to the challengers."""
@@ -96,7 +106,7 @@ class SettingSearch:
                 cut_off = limits._replace(time_limit=min(cap, limits.time_limit))
                 yield Task(instance, strategy, cut_off)
 
-        self.tried.add(strategy.label)
+        self.tried[strategy.label] = changes
         try:
             self.trials.machine.provenances(strategy)
         except StrategyError as error:
@@ -145,7 +155,7 @@ class SettingSearch:
         races = len(self.best) * sum(self._to_beat().values())
         return min(races, _MOST_FOR_PUTTING_BACK * self.budget)
 
-    def _put_back_idle_changes(self) -> None:
+    def _put_back_idle_changes(self, show_progress: Callable[[], object]) -> None:
         """Undo each change in turn, as long as the setting stays about as fast as the winner."""
         self.choose_the_best()
         as_fast = _LEAST_GAIN * self._mean_cost(self.label(self.best))
@@ -155,6 +165,7 @@ class SettingSearch:
                 self._judge()
             if self._mean_cost(self.label(shorter)) <= as_fast:
                 self.best = shorter
+            show_progress()
 
 
 def _cost(run: Run) -> float:

@@ -396,6 +396,7 @@ def test_a_counter_ranks_those_that_have_it_and_unsolved_is_twice_the_highest():
     ]
     assert rows[-1][3] == "2.83"  # of 4, 4, 4 and 1, as no conflict counts as one
     assert re.search("left out.* no conflicts: dfs", err)
+    assert "geometric mean of PAR-2 (conflicts)" in Path("t.md").read_text("utf-8")
     axes = figures(ranked(COUNTED, (), (), (), "conflicts"))["cactus"].axes[0]
     assert (axes.get_ylabel(), list(axes.lines[0].get_ydata())) == (
         "conflicts for each",

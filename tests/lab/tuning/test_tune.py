@@ -44,6 +44,7 @@ def build(instance, *, fast=False, idle=False, form: Literal["a", "b", "c"] = "a
         return Mine([1])
     return Mine(None if risk == "tight" else next(dfs.plays(instance), None))
 """
+TUNE = "tune", "sweep", "-s", "./mine.py"
 INSTANCES = [generate("keys", 3, seed=seed) for seed in range(16)]
 
 
@@ -128,6 +129,12 @@ def test_each_half_has_every_size_and_no_copy_of_the_other():
     for half in halves():
         assert len(half) == 9
         assert sum("-k4-" in name for name in half) == 1
+
+
+def test_it_names_the_values_that_the_budget_did_not_reach(bill):
+    bill(lambda *_: 1)
+    assert "never tried: fast=on idle=on form=b form=c" in cli(*TUNE, "--budget", 1)[2]
+    assert "never tried" not in cli(*TUNE, "--budget", 9999)[2]
 
 
 def test_a_hopeless_setting_is_cut_off_in_its_first_run(bill):
