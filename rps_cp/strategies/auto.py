@@ -35,7 +35,7 @@ _OPTIONS = {
     "cores": Option(0, help=f"How many cores to use. 0 means all, up to {_MOST_CORES}."),
 }
 _NODES_PER_MOMENT = 4000  # a model of a larger grid takes longer to build, so it is worth a wait
-_STATES_PER_SECOND = 200_000  # if matching answers at all, it mostly does so at about this pace
+_STATES_PER_SECOND = 100_000  # if matching answers at all, it mostly does so at about this pace
 _REST_PER_WORK, _LONGEST_REST = 19, 1.0  # after that, it works a twentieth of the time
 
 
