@@ -64,6 +64,7 @@ class SuspectLine(NamedTuple):
         callers: The lines of the model that led to it, as file and number, the nearest first.
         solutions: How many new solutions were listed without the line.
         winning: How many of those gave a winning play.
+        caller_texts: The text of each of the `callers`.
     """
 
     path: str
@@ -72,6 +73,7 @@ class SuspectLine(NamedTuple):
     callers: tuple[tuple[str, int], ...]
     solutions: int
     winning: int
+    caller_texts: tuple[str, ...] = ()
 
 
 class Counterexample(NamedTuple):

@@ -128,7 +128,8 @@ def _suspects(suspects: Sequence[SuspectLine]) -> list[str]:
     ]
     for suspect in suspects:
         lines.append(f"  {_location(suspect.path, suspect.number)}: {printable(suspect.text)}")
-        lines += [f"    called from {_location(*caller)}" for caller in suspect.callers]
+        for caller, text in zip(suspect.callers, suspect.caller_texts, strict=True):
+            lines.append(f"    called from {_location(*caller)}: {printable(text)}")
         counts = f"{suspect.winning} of {plural(suspect.solutions, 'new solution')}"
         lines.append(f"    without it, the referee accepts {counts}")
     return lines

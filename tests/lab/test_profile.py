@@ -176,6 +176,12 @@ def test_the_command_gives_sizes_roles_and_conclusions(monkeypatch):
     assert "_wins and _wins_again cover for each other" in err
 
 
+def test_the_table_says_what_the_label_leaves_out():
+    label = f"{save('one.py', ONE_TURN)}:without=_wins"
+    out = cli("profile", save("a.in", HAND_1_WINS), "-s", label, "--time-limit", 60)[1]
+    assert "The constraints of _wins are left out" in out
+
+
 def test_a_function_in_a_notebook_gets_its_lines(monkeypatch):
     cell, source = {"__name__": "__main__"}, Path(tutorial_model()).read_text()
     monkeypatch.setitem(linecache.cache, "<cell>", (0, None, source.splitlines(True), "<cell>"))

@@ -12,6 +12,7 @@ from textwrap import shorten
 from rps_cp.cli.display import print_table, progress, warn
 from rps_cp.cli.parsing import positive_int, positive_number
 from rps_cp.cli.remarks import FAILURE, OK, BadInputs, most_severe, print_error
+from rps_cp.inspection.option import WITHOUT
 from rps_cp.lab.ablation import Row
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.loop import BenchOptions
@@ -59,6 +60,8 @@ def main(args: Namespace) -> int:
             print(json.dumps(row))
     else:
         _print_sizes(found)
+        if left_out := model.given_options.get(WITHOUT):
+            print(printable(f"The constraints of {left_out} are left out, and are not counted."))
         if args.ablate:
             _print_roles(found)
     for sentence in found.conclusions:

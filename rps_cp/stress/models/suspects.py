@@ -70,7 +70,11 @@ def find_suspects(
     if not blame:
         return Blame(note=_UNFINISHED)
     suspects = [
-        each._replace(text=strategy.line_text(each.path, each.number)) for each in blame.suspects
+        each._replace(
+            text=strategy.line_text(each.path, each.number),
+            caller_texts=tuple(strategy.line_text(*caller) for caller in each.callers),
+        )
+        for each in blame.suspects
     ]
     return blame._replace(suspects=suspects)
 
