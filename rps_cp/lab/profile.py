@@ -42,11 +42,15 @@ _SECONDS_OF_TIMING = 0.4  # for all instances together
 
 
 class Profile(NamedTuple):
-    """The rows, the whole model's result on each instance, and what an ablation concludes."""
+    """The rows, the whole model's result on each instance, and what an ablation concludes.
+
+    `left_out` has the groups that the model's label leaves out.
+    """
 
     rows: list[Row]
     results: list[Result]
     conclusions: list[str]
+    left_out: list[str]
 
 
 class _Measured(NamedTuple):
@@ -55,6 +59,7 @@ class _Measured(NamedTuple):
     rows: list[Row]
     innermost: list[str]
     file_of_build: str
+    left_out: list[str]
 
 
 def profile(
@@ -138,7 +143,7 @@ def profile_model(
         runs = Runs(machine, instances, options, progress if with_ablation else no_progress)
         (results,) = runs.results([model])
         conclusions = ablate(model, rows, measured.innermost, runs) if with_ablation else []
-    return Profile(rows, results, conclusions)
+    return Profile(rows, results, conclusions, measured.left_out)
 
 
 def total_stats(results: Iterable[Result]) -> Counter[str]:
@@ -152,7 +157,7 @@ def total_stats(results: Iterable[Result]) -> Counter[str]:
 def _measure(model: Model, instances: Sequence[InstanceText]) -> _Measured:
     """Build the model for each instance, and sum up its groups. This runs in a worker."""
     code, rows, stating = model.load(), dict[Path, Row](), set[Path]()
-    seconds = Counter[Path]()
+    seconds, left_out = Counter[Path](), model.left_out(code)
     for text, info in instances:
         instance = parse_instance(text)
         try:
@@ -165,7 +170,7 @@ def _measure(model: Model, instances: Sequence[InstanceText]) -> _Measured:
             ) from None
         except Exception as error:
             raise StrategyError(f"{info.instance}: {describe_error(error, model.path)}") from None
-        stating |= _add_sizes(rows, grouped, model.left_out(code))
+        stating |= _add_sizes(rows, grouped, left_out)
         build = partial(model.build_engine, code, instance)
         seconds.update(seconds_by_group(grouped, build, _SECONDS_OF_TIMING / len(instances)))
     del seconds[OUTSIDE,]
@@ -175,7 +180,7 @@ def _measure(model: Model, instances: Sequence[InstanceText]) -> _Measured:
     first_seen = {path: index for index, path in enumerate(rows)}
     tree = sorted(rows, key=lambda path: [first_seen[each] for each in _from_the_top(path)])
     innermost = _innermost([path for path in tree if path in stating], tree)
-    return _Measured([rows[path] for path in tree], innermost, grouped.build.co_filename)
+    return _Measured([rows[path] for path in tree], innermost, grouped.build.co_filename, left_out)
 
 
 def _add_sizes(rows: dict[Path, Row], model: GroupedModel, left_out: list[str]) -> set[Path]:

@@ -180,6 +180,9 @@ def test_the_table_says_what_the_label_leaves_out():
     label = f"{save('one.py', ONE_TURN)}:without=_wins"
     out = cli("profile", save("a.in", HAND_1_WINS), "-s", label, "--time-limit", 60)[1]
     assert "The constraints of _wins are left out" in out
+    save("one.py", ONE_TURN.replace("build(instance)", "build(instance, without='')"))
+    status, out, _ = cli("profile", "a.in", "-s", label, "--time-limit", 60)
+    assert (status, "left out" in out) == (0, False)  # the option is now the model's own
 
 
 def test_a_function_in_a_notebook_gets_its_lines(monkeypatch):

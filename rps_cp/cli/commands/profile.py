@@ -12,7 +12,6 @@ from textwrap import shorten
 from rps_cp.cli.display import print_table, progress, warn
 from rps_cp.cli.parsing import positive_int, positive_number
 from rps_cp.cli.remarks import FAILURE, OK, BadInputs, most_severe, print_error
-from rps_cp.inspection.option import WITHOUT
 from rps_cp.lab.ablation import Row
 from rps_cp.lab.bench.instances import read_instances
 from rps_cp.lab.bench.loop import BenchOptions
@@ -60,8 +59,6 @@ def main(args: Namespace) -> int:
             print(json.dumps(row))
     else:
         _print_sizes(found)
-        if left_out := model.given_options.get(WITHOUT):
-            print(printable(f"The constraints of {left_out} are left out, and are not counted."))
         if args.ablate:
             _print_roles(found)
     for sentence in found.conclusions:
@@ -81,6 +78,8 @@ def _print_sizes(found: Profile) -> None:
         name = "  " * row["depth"] + row["name"]
         table.append([name, shorten(row["summary"], _LONGEST_SUMMARY), *sizes])
     print_table(table, text_columns=2)
+    if left_out := "+".join(found.left_out):
+        print(printable(f"The constraints of {left_out} are left out, and are not counted."))
     if round(total["build_share"], 2) < 1:
         print("The rest of the building time goes to work that adds nothing to the model.")
     stats, solved = total_stats(results), sum(not result.cause for result in results)
