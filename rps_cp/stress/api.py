@@ -98,7 +98,10 @@ def stress_test(
 
 
 def refuse_beyond_judge(strategy: Strategy, name: str, given: Input) -> None:
-    """Raise an InputError if this is a contestant's program, and the judge could not give this."""
+    """Raise an InputError if the judge could not give this input.
+
+    A model, or a program that takes any size, may get any match.
+    """
     is_held_to_the_judge = isinstance(strategy, Program) and not strategy.any_size
     if not isinstance(given, Instance):
         if not 1 <= len(given) <= JUDGE_ROUNDS:

@@ -226,7 +226,8 @@ def test_a_large_file_of_ones_own_gets_more_time_and_is_named_if_skipped(
 
 def test_the_verdict_says_how_far_a_model_was_tested():
     findings = Findings(Counter(), MATCH.limits, largest_k={"": 12, "planted": 20, "ring": 9})
-    assert "tested:  up to K=20 (planted 20, ring 9), in this setting" in describe_verdict(findings)
+    line = "tested:  up to K=20 (planted 20, ring 9), in this setting of its options only\n"
+    assert line in describe_verdict(findings)
 
 
 @pytest.mark.parametrize(

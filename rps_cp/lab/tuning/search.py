@@ -36,7 +36,7 @@ Costs = dict[str, float]
 
 
 class SettingSearch:
-    """One search. `best` is the best setting so far, and `tried` has all by their labels."""
+    """One search. `best` is the best setting so far, and `tried` has each one by its label."""
 
     def __init__(self, space: Space, trials: Trials, budget: float, random: Random) -> None:
         self.space, self.trials, self.budget, self.random = space, trials, budget, random
